@@ -1,0 +1,119 @@
+package calendar
+
+import "strconv"
+
+// Moment is a parsed date or timestamp.
+type Moment struct {
+	Micros int64
+	// HasClock is false for a bare date, whose Micros is its midnight.
+	HasClock bool
+}
+
+// ParseISO reads YYYY-MM-DD, optionally followed by T or a blank, HH:MM[:SS[.fraction]] and an offset.
+// Digits past the microsecond are dropped.
+func ParseISO(text []byte) (Moment, bool) {
+	if len(text) < 10 || text[4] != '-' || text[7] != '-' {
+		return Moment{}, false
+	}
+	century, year, month, day := twoDigits(text), twoDigits(text[2:]), twoDigits(text[5:]), twoDigits(text[8:])
+	if century|year < 0 || !isRealDate(century*100+year, month, day) {
+		return Moment{}, false
+	}
+	midnight := Days(century*100+year, month, day) * Day
+	if len(text) == 10 {
+		return Moment{Micros: midnight}, true
+	}
+	if len(text) < 16 || text[10] != 'T' && text[10] != ' ' || text[13] != ':' {
+		return Moment{}, false
+	}
+	hour, minute, second, rest := twoDigits(text[11:]), twoDigits(text[14:]), 0, text[16:]
+	var fraction, offset int64
+	if len(rest) >= 3 && rest[0] == ':' {
+		second, rest = twoDigits(rest[1:]), rest[3:]
+		if len(rest) >= 2 && rest[0] == '.' && rest[1]-'0' < 10 {
+			fraction, rest = readFraction(rest[1:])
+		}
+	}
+	ok := uint(hour) < 24 && uint(minute) < 60 && uint(second) < 60
+	if ok && len(rest) > 0 {
+		if rest[0] == ' ' {
+			rest = rest[1:]
+		}
+		offset, rest, ok = readOffset(rest)
+	}
+	clock := int64(hour)*Hour + int64(minute)*Minute + int64(second)*Second + fraction
+	return Moment{midnight + clock - offset, true}, ok && len(rest) == 0
+}
+
+// twoDigits is negative where text does not start with two digits.
+func twoDigits(text []byte) int {
+	if len(text) < 2 || text[0]-'0' > 9 || text[1]-'0' > 9 {
+		return -1
+	}
+	return int(text[0]-'0')*10 + int(text[1]-'0')
+}
+
+func readFraction(text []byte) (micros int64, rest []byte) {
+	for unit := Second / 10; len(text) > 0 && text[0]-'0' < 10; unit /= 10 {
+		micros += int64(text[0]-'0') * unit
+		text = text[1:]
+	}
+	return micros, text
+}
+
+// readOffset reads Z, UTC, +HH, +HHMM or +HH:MM.
+func readOffset(text []byte) (offset int64, rest []byte, ok bool) {
+	switch {
+	case len(text) > 0 && text[0] == 'Z':
+		return 0, text[1:], true
+	case len(text) >= 3 && string(text[:3]) == "UTC":
+		return 0, text[3:], true
+	case len(text) < 3 || text[0] != '+' && text[0] != '-':
+		return 0, text, false
+	}
+	hours, minutes, rest := twoDigits(text[1:]), 0, text[3:]
+	if len(rest) >= 3 && rest[0] == ':' {
+		minutes, rest = twoDigits(rest[1:]), rest[3:]
+	} else if twoDigits(rest) >= 0 {
+		minutes, rest = twoDigits(rest), rest[2:]
+	}
+	offset = int64(hours)*Hour + int64(minutes)*Minute
+	if text[0] == '-' {
+		offset = -offset
+	}
+	return offset, rest, uint(hours) < 24 && uint(minutes) < 60
+}
+
+// AppendDate prints YYYY-MM-DD.
+func AppendDate(dst []byte, days int64) []byte {
+	year, month, day := Civil(days)
+	if year < 0 || year > 9999 {
+		dst = strconv.AppendInt(dst, int64(year), 10)
+	} else {
+		dst = appendTwo(appendTwo(dst, year/100), year%100)
+	}
+	return appendTwo(append(appendTwo(append(dst, '-'), month), '-'), day)
+}
+
+// AppendDateTime prints YYYY-MM-DDTHH:MM:SS, with six fraction digits unless all are zero.
+func AppendDateTime(dst []byte, micros int64) []byte {
+	days, clock := Split(micros)
+	dst = appendTwo(append(AppendDate(dst, days), 'T'), int(clock/Hour))
+	dst = appendTwo(append(dst, ':'), int(clock/Minute%60))
+	dst = appendTwo(append(dst, ':'), int(clock/Second%60))
+	if fraction := int(clock % Second); fraction != 0 {
+		dst = appendTwo(appendTwo(appendTwo(append(dst, '.'), fraction/10000), fraction/100%100), fraction%100)
+	}
+	return dst
+}
+
+// AppendTimestamp prints YYYY-MM-DDTHH:MM:SS[.fraction]Z with no needless zeros.
+func AppendTimestamp(dst []byte, micros int64) []byte {
+	dst = AppendDateTime(dst, micros)
+	for micros%Second != 0 && dst[len(dst)-1] == '0' {
+		dst = dst[:len(dst)-1]
+	}
+	return append(dst, 'Z')
+}
+
+func appendTwo(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }

@@ -1,0 +1,211 @@
+package column
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/headrace/headrace/internal/calendar"
+	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/number"
+	"github.com/headrace/headrace/internal/simd"
+)
+
+// Convert reads cells AsValues, AsNumbers, AsExactNumbers, AsTimes or AsBools. It lists the rows
+// that do not fit, whose cells are null.
+func (f *Field) Convert(a *memory.Arena, cells Vector, as Reading) (out Vector, misfits []int32) {
+	if as == AsValues && f.Type >= TypeString && cells.Count(Numeral) == 0 {
+		return cells, nil
+	}
+	wantsNumbers := as == AsNumbers || as == AsExactNumbers || as == AsValues && f.Type.IsNumber()
+	if tag, uniform := cells.Uniform(); uniform && (wantsNumbers && tag.IsNum() || as == AsTimes && tag.IsTime()) {
+		return cells, nil
+	}
+	out = NewVector(a, cells.Len())
+	out.Data = cells.Data
+	for row := 0; row < cells.Len(); row++ {
+		if wantsNumbers && f.Notation == nil {
+			if row = readShortNumbers(cells, out, row); row == cells.Len() {
+				break
+			}
+		}
+		value, fits := f.convertCell(cells.At(row), as)
+		if !fits {
+			if misfits == nil {
+				misfits = memory.Scratch[int32](a, cells.Len()-row)[:0]
+			}
+			misfits, value = append(misfits, int32(row)), NullValue
+		}
+		if value.Tag.IsSpan() {
+			value.Bits = cells.Bits[row]
+		}
+		out.Set(row, value.Tag, value.Bits)
+	}
+	return out, misfits
+}
+
+// readShortNumbers converts nulls and plain numbers of up to eight characters from row on, and
+// returns the first row that holds anything else.
+func readShortNumbers(cells, out Vector, row int) int {
+	data := cells.Data[:cap(cells.Data)]
+	tags := cells.Tags
+	spans, outTags, outBits := cells.Bits[:len(tags)], out.Tags[:len(tags)], out.Bits[:len(tags)]
+	for ; row < len(tags); row++ {
+		tag, span := tags[row], spans[row]
+		if tag != Raw && tag != Numeral {
+			if !tag.IsNum() && tag != Null {
+				break
+			}
+			outTags[row], outBits[row] = tag, span
+			continue
+		}
+		start, size := uint(uint32(span)), uint(span>>32)
+		if size-1 >= 8 || start+8 > uint(len(data)) {
+			break
+		}
+		word := binary.LittleEndian.Uint64(data[start:])
+		negative := uint(Bit(byte(word) == '-'))
+		word, size = word>>(8*negative), size-negative
+		n, ok := number.ParseWord(word, size)
+		if isCode := uint16(word)&0xf0ff == 0x3030 && size > 1; !ok || isCode || size == 0 {
+			break
+		}
+		outTags[row], outBits[row] = Tag(n.Scale), n.Bits^-int64(negative)+int64(negative)
+	}
+	return row
+}
+
+// ReadValue reads one cell AsValues.
+func (f *Field) ReadValue(cell Value) Value {
+	value, _ := f.convertCell(cell, AsValues)
+	return value
+}
+
+func (f *Field) convertCell(cell Value, as Reading) (Value, bool) {
+	if cell.Tag.IsNull() {
+		return NullValue, true
+	}
+	if as == AsValues {
+		return f.ownValue(cell), true
+	}
+	value, fits := cell, false
+	switch {
+	case as == AsTimes && cell.Tag.IsString():
+		value, fits = f.parseTime(cell.Text)
+	case as == AsTimes:
+		fits = cell.Tag.IsTime()
+	case as == AsBools && cell.Tag.IsString():
+		value, fits = ParseBool(cell.Text)
+	case as == AsBools:
+		fits = cell.Tag == Bool
+	case cell.Tag.IsString() || cell.Tag == Numeral:
+		value, fits = f.askedNumber(cell, as)
+	default:
+		fits = cell.Tag.IsNum()
+	}
+	if !fits && cell.Tag.IsString() && IsNullMarker(cell.Text) {
+		return NullValue, true
+	}
+	return value, fits
+}
+
+// askedNumber reads a cell that a step computes on, so that 08 and +5 count.
+func (f *Field) askedNumber(cell Value, as Reading) (Value, bool) {
+	n, form := f.parseNumber(cell)
+	switch {
+	case form&number.Long == 0:
+		return NumValue(n), form != 0
+	case as == AsExactNumbers && (f.Notation == nil || cell.Tag == Numeral):
+		return Value{Tag: Numeral, Text: cell.Text}, true
+	}
+	return NumValue(n), form&number.Whole == 0
+}
+
+func (f *Field) ownValue(cell Value) Value {
+	guess := f.Type == TypeUnknown
+	if cell.Tag == Numeral || cell.Tag == Raw && (guess || f.Type.IsNumber()) {
+		if _, form := f.parseNumber(cell); cell.Tag == Numeral || FitsNumber(cell.Text, form) {
+			if value, fits := f.askedNumber(cell, AsExactNumbers); fits {
+				return value
+			}
+		}
+	}
+	if cell.Tag == Raw && guess || cell.Tag.IsString() && f.Type.IsTime() {
+		if value, fits := f.parseTime(cell.Text); fits {
+			return value
+		}
+	}
+	if cell.Tag == Raw && (guess || f.Type == TypeBool) {
+		if value, fits := ParseBool(cell.Text); fits {
+			return value
+		}
+	}
+	if cell.Tag == Raw && f.hasMarkers() && IsNullMarker(cell.Text) {
+		return NullValue
+	}
+	return cell
+}
+
+// FitsNumber reports whether a text of this form belongs in a number column, as opposed to a code
+// such as 007, +44 or a 30-digit id.
+func FitsNumber(text []byte, form number.Form) bool {
+	if form&number.Whole != 0 {
+		return form&(number.Code|number.Long) == 0
+	}
+	return form != 0 && (form&number.Code == 0 || text[0] == '+')
+}
+
+func (f *Field) parseNumber(cell Value) (number.Num, number.Form) {
+	if f.Notation == nil || cell.Tag == Numeral {
+		return number.Parse(cell.Text)
+	}
+	var buf [64]byte
+	if plain, ok := f.Notation.Plain(buf[:0], cell.Text); ok {
+		return number.Parse(plain)
+	}
+	return number.Num{}, 0
+}
+
+func (f *Field) parseTime(text []byte) (Value, bool) {
+	for _, layout := range f.Layouts {
+		if moment, ok := layout.Parse(text); ok {
+			return MomentValue(moment), true
+		}
+	}
+	moment, ok := calendar.ParseISO(text)
+	return MomentValue(moment), ok
+}
+
+// ParseBool reads true or false, in any case.
+func ParseBool(text []byte) (Value, bool) {
+	isTrue := len(text) == 4 && bytes.EqualFold(text, []byte("true"))
+	return BoolValue(isTrue), isTrue || len(text) == 5 && bytes.EqualFold(text, []byte("false"))
+}
+
+// IsNullMarker reports whether text counts as null in a column of numbers, dates or booleans.
+func IsNullMarker(text []byte) bool {
+	switch string(text) {
+	case "", "NA", "N/A", "NULL", "null", `\N`, "#N/A":
+		return true
+	}
+	return false
+}
+
+func (f *Field) hasMarkers() bool { return f.Type != TypeUnknown && f.Type < TypeString }
+
+func (f *Field) withoutMarkers(a *memory.Arena, cells Vector) Vector {
+	if !f.hasMarkers() {
+		return cells
+	}
+	out := cells.Clone(a)
+	for row, tag := range cells.Tags {
+		if tag == Raw && IsNullMarker(simd.Bytes(cells.Data, cells.Bits[row])) {
+			out.SetNull(row)
+		}
+	}
+	return out
+}
+
+// IsNull reports whether a cell is null or a null marker of this column.
+func (f *Field) IsNull(cell Value) bool {
+	return cell.Tag.IsNull() || cell.Tag == Raw && f.hasMarkers() && IsNullMarker(cell.Text)
+}

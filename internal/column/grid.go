@@ -1,0 +1,123 @@
+package column
+
+import (
+	"bytes"
+
+	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/simd"
+)
+
+// Grid is a source over scanned CSV in which every record has Width cells and every quote is regular.
+// A cell's bytes are not looked at until its column is loaded.
+type Grid struct {
+	Data []byte
+	// Ends holds -1, then the offset of the separator or line feed after each cell.
+	Ends      []uint32
+	Width     int
+	Separator byte
+	Scan      simd.Scan
+	// KeepBlanks leaves the blanks around unquoted cells. KeepQuotedEmpty tells "" from null.
+	KeepBlanks, KeepQuotedEmpty bool
+}
+
+// Load implements Source.
+func (g *Grid) Load(a *memory.Arena, index int, rows []int32, count int) Vector {
+	out := Vector{Tags: memory.Scratch[Tag](a, count), Bits: g.spans(a, index, index, rows, count), Data: g.Data}
+	if g.Scan.Blanks != 0 && !g.KeepBlanks {
+		for i := range out.Bits {
+			start, end := BlankBounds(out.Bytes(i))
+			out.Narrow(i, start, end)
+		}
+	}
+	// A quoted cell loses its quotes, and an empty one becomes null.
+	data, tags := g.Data, out.Tags[:len(out.Bits)]
+	for i, span := range out.Bits {
+		quoted := int64(Bit(data[uint32(span)] == '"'))
+		span += quoted * (1 - 2<<32)
+		tag := Raw
+		if span>>32 == 0 && (quoted == 0 || !g.KeepQuotedEmpty) {
+			tag, span = Null, 0
+		}
+		tags[i], out.Bits[i] = tag, span
+	}
+	if g.Scan.Escaped != 0 {
+		return unescape(a, out)
+	}
+	return out
+}
+
+// spans covers the cells from first to last of each row, as they are written.
+func (g *Grid) spans(a *memory.Arena, first, last int, rows []int32, count int) []int64 {
+	spans := memory.Scratch[int64](a, count)
+	if count == 0 {
+		return spans
+	}
+	starts, ends, width := g.Ends[first:], g.Ends[last+1:], g.Width
+	if rows == nil {
+		for i, at := 0, 0; i < len(spans); i, at = i+1, at+width {
+			start := starts[at] + 1
+			spans[i] = int64(start) | int64(ends[at]-start)<<32
+		}
+	} else {
+		for i, row := range rows[:len(spans)] {
+			at := int(row) * width
+			start := starts[at] + 1
+			spans[i] = int64(start) | int64(ends[at]-start)<<32
+		}
+	}
+	if last == width-1 && g.Scan.CR != 0 {
+		for i, span := range spans {
+			if size := span >> 32; size > 0 && g.Data[int64(uint32(span))+size-1] == '\r' {
+				spans[i] -= 1 << 32
+			}
+		}
+	}
+	return spans
+}
+
+func (g *Grid) csv(a *memory.Arena, first, last int, rows []int32, count int, separator byte) (Vector, bool) {
+	if separator != g.Separator || g.Scan.Blanks|g.Scan.Needless != 0 {
+		return Vector{}, false
+	}
+	return Vector{Bits: g.spans(a, first, last, rows, count), Data: g.Data}, true
+}
+
+// unescape turns doubled quotes into single ones, in a copy, since other columns share the data.
+func unescape(a *memory.Arena, cells Vector) Vector {
+	quotes := simd.Special{A: '"', B: '"', Below: 1, Edge: '"'}
+	if len(simd.FindSpecial(cells.Data, cells.Bits, quotes, memory.Scratch[int32](a, cells.Len()))) == 0 {
+		return cells
+	}
+	out := NewBuilder(a, cells.Len())
+	for row, tag := range cells.Tags {
+		if text := cells.Bytes(row); tag == Null {
+			out.SetNull(row)
+		} else {
+			out.Close(row, Raw, AppendUnescaped(out.Open(len(text)), text))
+		}
+	}
+	return out.Vector
+}
+
+// AppendUnescaped appends the inside of a quoted CSV cell with each doubled quote made single.
+func AppendUnescaped(dst, text []byte) []byte {
+	for {
+		quote := bytes.IndexByte(text, '"')
+		if quote < 0 {
+			return append(dst, text...)
+		}
+		dst, text = append(dst, text[:quote+1]...), text[quote+2:]
+	}
+}
+
+// BlankBounds returns the stretch of text that is left without the spaces and tabs at its ends.
+func BlankBounds(text []byte) (start, end int) {
+	end = len(text)
+	for start < end && (text[start] == ' ' || text[start] == '\t') {
+		start++
+	}
+	for start < end && (text[end-1] == ' ' || text[end-1] == '\t') {
+		end--
+	}
+	return start, end
+}

@@ -1,0 +1,176 @@
+package column
+
+import (
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/memory"
+)
+
+// Reading is what a step wants a column's cells to be.
+type Reading uint8
+
+const (
+	// AsCells changes nothing.
+	AsCells Reading = iota
+	// AsValues reads each cell by the column's type and never fails: null markers become null, a
+	// cell that does not fit stays a string, and a number too long for a Num is a Numeral.
+	AsValues
+	// AsText gives every cell's spelling as a span, and null for nulls and null markers.
+	AsText
+	// AsOrdered stands for the reading by which the column sorts; see Field.Ordering.
+	AsOrdered
+	// AsNumbers gives numbers (Tag.IsNum) and nulls. Like all below, it fails at a cell that does not fit.
+	AsNumbers
+	// AsExactNumbers is AsNumbers, but a number too long for a Num is a Numeral.
+	AsExactNumbers
+	// AsTimes gives dates, timestamps and nulls.
+	AsTimes
+	// AsBools gives booleans and nulls.
+	AsBools
+)
+
+// RowError is a fault in one row of the batch that a step was given. The engine adds the row's
+// file and line, and passes the rows before it on.
+type RowError struct {
+	Row int
+	Err *diag.Error
+}
+
+// Fail returns a RowError.
+func Fail(row int, err *diag.Error) error { return &RowError{Row: row, Err: err} }
+
+func (e *RowError) Error() string { return e.Err.Error() }
+
+func (e *RowError) Unwrap() error { return e.Err }
+
+// Reader reads one column of each batch in one way. It is safe for concurrent use.
+type Reader struct {
+	Index int
+	Field Field
+	As    Reading
+}
+
+// Reader checks that a column can be read as asked, and tells its input so.
+func (s Schema) Reader(index int, as Reading) (Reader, error) {
+	s.Need(index)
+	as, err := s[index].Allow(as)
+	return Reader{Index: index, Field: s[index], As: as}, err
+}
+
+// Read returns the column's cells. The error is a RowError.
+func (r *Reader) Read(b *Batch) (Vector, error) {
+	c := b.load(&b.Columns[r.Index])
+	if r.As == AsCells {
+		return c.cells, nil
+	}
+	if c.readAs != r.As || c.readWith != r.Field.Type {
+		read, err := r.Field.Read(b.Arena, c.cells, r.As)
+		if err != nil {
+			return Vector{}, err
+		}
+		c.read, c.readAs, c.readWith = read, r.As, r.Field.Type
+	}
+	return c.read, nil
+}
+
+// Ordering is the reading by which the column sorts.
+func (f *Field) Ordering() Reading {
+	switch {
+	case f.Type.IsNumber() || f.Mostly.IsNumber():
+		return AsExactNumbers
+	case f.Type.IsTime() || f.Mostly.IsTime():
+		return AsTimes
+	case f.Type == TypeBool:
+		return AsBools
+	case f.Type == TypeUnknown:
+		return AsValues
+	}
+	return AsText
+}
+
+// Allow refuses a reading that the column's type rules out, and resolves AsOrdered.
+func (f *Field) Allow(as Reading) (Reading, error) {
+	if as == AsOrdered {
+		as = f.Ordering()
+	}
+	if as < AsNumbers {
+		return as, nil
+	}
+	if f.Doubt != nil {
+		doubt := *f.Doubt
+		return as, &doubt
+	}
+	fits := f.Type.IsNumber()
+	switch as {
+	case AsTimes:
+		fits = f.Type.IsTime()
+	case AsBools:
+		fits = f.Type == TypeBool
+	}
+	if !fits && f.Type != TypeString && f.Type != TypeUnknown {
+		return as, diag.Usage("%q has the type %s, where %s is needed", f.Name, f.Type, as.noun()).AtWord(f.Name)
+	}
+	if f.Use != nil {
+		f.Use.ComputedAs = as
+	}
+	return as, nil
+}
+
+func (r Reading) noun() string {
+	switch r {
+	case AsTimes:
+		return "a date"
+	case AsBools:
+		return "true or false"
+	}
+	return "a number"
+}
+
+// Read converts cells of this field, under a reading that Allow returned. The error is a RowError.
+func (f *Field) Read(a *memory.Arena, cells Vector, as Reading) (Vector, error) {
+	if as == AsCells {
+		return cells, nil
+	}
+	if as == AsText {
+		return f.Spell(a, f.withoutMarkers(a, cells)), nil
+	}
+	out, misfits := f.Convert(a, cells, as)
+	if len(misfits) > 0 {
+		return Vector{}, Fail(int(misfits[0]), f.Misfit(cells.At(int(misfits[0])), as))
+	}
+	return out, nil
+}
+
+// Misfit describes a cell that cannot be read as asked.
+func (f *Field) Misfit(cell Value, as Reading) *diag.Error {
+	err := diag.Data("is not %s", as.noun())
+	if _, isNumber := f.convertCell(cell, AsExactNumbers); isNumber && as == AsNumbers {
+		err = diag.Data("is too large to compute with: integers have 64 bits")
+	}
+	err.WithValue(f.AppendText(nil, cell)).InColumn(f.Name)
+	if f.Use == nil {
+		return err.WithFix("Correct the value, or filter its row out first.")
+	}
+	return err.WithFix("Correct the cell, or tell the input codec what to do: nulls=TEXT makes that text a null, " +
+		"and on_type_error=null or on_type_error=quarantine sets every such cell or row aside.")
+}
+
+// After describes the cells that a reading gives.
+func (f *Field) After(as Reading) Field {
+	after := Field{Name: f.Name, Type: f.Type, Zone: f.Zone, Zoneless: f.Zoneless}
+	switch {
+	case as == AsCells || as == AsValues:
+		return *f
+	case as == AsText:
+		return Field{Name: f.Name, Type: TypeString}
+	case as == AsBools:
+		after.Type = TypeBool
+	case as == AsTimes && !f.Type.IsTime():
+		after.Type = TypeTimestamp
+		if f.Mostly == TypeDate {
+			after.Type = TypeDate
+		}
+	case as != AsTimes && !f.Type.IsNumber():
+		after.Type = TypeFloat
+	}
+	return after
+}

@@ -1,0 +1,82 @@
+package flow
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/memory"
+)
+
+// Scheduler is the engine as a task sees it.
+type Scheduler interface {
+	// InOrder runs work when all earlier tasks have passed this lane of the current step. A step
+	// enters each of its lanes at most once for a batch, in rising order. The error ends the step.
+	InOrder(lane int, work func() error) error
+	// Emit passes an extra batch on, ahead of the one that Process will return, for steps that make
+	// many rows from few. What build takes from the arena is freed afterwards, so the step reads
+	// its input's cells before. The error ends the step.
+	Emit(build func() (*column.Batch, error)) error
+	// Write adds to the run's output. The bytes must stay as they are until the arena is rewound.
+	Write(data []byte)
+	// Flush commits what was written, after which the arena may be rewound.
+	Flush() error
+	// Stop says that the current step wants no row after the ones that it is returning.
+	Stop()
+	// Await runs a call that may block for ever, such as a read from a pipe, so that the run can
+	// end without it. With drain, it first waits until all earlier tasks are committed.
+	// On an error the call's buffers may still be written to.
+	Await(drain bool, call func()) error
+	// Drain reads a second stream to its end on all workers. use may call InOrder with lane 0.
+	// It is for Start and Finish.
+	Drain(s Stream, use func(t *Task, b *column.Batch) error) error
+	// Pull reads a second stream one batch at a time, on the caller's goroutine. Each batch lives
+	// until the next call, and nil marks the end.
+	Pull(s Stream) func() (*column.Batch, error)
+}
+
+// Task is one worker's trip through the steps.
+type Task struct {
+	Scheduler
+	Context context.Context
+	Arena   *memory.Arena
+	// Worker is below Workers, and no two tasks that run at once share it. It indexes a step's state.
+	Worker, Workers int
+	// Ordinal plus a row's index orders the rows that reach the current step. Its value depends on
+	// where batches were cut, so only its order may show.
+	Ordinal int64
+	// Step numbers the current step, for the events that it raises.
+	Step   int
+	Events []Event
+
+	described []described
+}
+
+// Parallel calls work for each part below count, on up to Workers goroutines, and returns the first
+// error. It is for Start and Finish, while the workers are idle.
+func (t *Task) Parallel(count int, work func(worker, part int) error) error {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	errs := make([]error, t.Workers)
+	run := func(worker int) {
+		for errs[worker] == nil {
+			part := int(next.Add(1) - 1)
+			if errs[worker] = t.Context.Err(); part >= count || errs[worker] != nil {
+				return
+			}
+			errs[worker] = work(worker, part)
+		}
+	}
+	for worker := 1; worker < min(t.Workers, count); worker++ {
+		group.Go(func() { run(worker) })
+	}
+	run(0)
+	group.Wait()
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

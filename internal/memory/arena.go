@@ -1,0 +1,75 @@
+package memory
+
+import "unsafe"
+
+// Arena hands out scratch space that lives until the arena is rewound. The space is not zeroed.
+// The zero value is ready for use by one goroutine.
+type Arena struct {
+	slabs [][]byte
+	Mark
+}
+
+// Mark is a point that an arena can be rewound to.
+type Mark struct{ slab, used int }
+
+const (
+	// Slabs grow to slabSize, so that a tiny run or a single value costs little.
+	firstSlab = 16 << 10
+	slabSize  = 1 << 20
+	// slack lets kernels read and write a vector past the end of any block.
+	slack = 64
+)
+
+// Bytes returns size bytes, with spare capacity for the kernels to run over.
+func (a *Arena) Bytes(size int) []byte {
+	room := (size + 2*slack - 1) &^ (slack - 1)
+	if a.slab == len(a.slabs) || a.used+room > len(a.slabs[a.slab]) {
+		a.nextSlab(room)
+	}
+	block := a.slabs[a.slab][a.used : a.used+size : a.used+room]
+	a.used += room
+	return block
+}
+
+func (a *Arena) nextSlab(room int) {
+	if a.used > 0 {
+		a.slab, a.used = a.slab+1, 0
+	}
+	if a.slab == len(a.slabs) {
+		a.slabs = append(a.slabs, nil)
+	}
+	if len(a.slabs[a.slab]) < room {
+		Free(a.slabs[a.slab])
+		a.slabs[a.slab] = make([]byte, max(room+room/8, min(slabSize, firstSlab<<(2*min(a.slab, 8)))))
+	}
+}
+
+// Scratch returns length elements, which must hold no pointers.
+func Scratch[T ~uint8 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~float64 | ~bool](a *Arena, length int) []T {
+	var element T
+	block := a.Bytes(length * int(unsafe.Sizeof(element)))
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(block))), length)
+}
+
+// Grow returns buf with room for more bytes beside the kernels' slack, moving it if need be.
+func (a *Arena) Grow(buf []byte, more int) []byte {
+	if cap(buf)-len(buf) >= more+slack {
+		return buf
+	}
+	grown := a.Bytes(max(len(buf)+more, 2*len(buf)))
+	return grown[:copy(grown, buf)]
+}
+
+// Rewind frees all that was handed out since the mark was copied from the arena.
+func (a *Arena) Rewind(to Mark) { a.Mark = to }
+
+// Reset frees everything, and drops the slabs that only a huge record needed.
+func (a *Arena) Reset() {
+	a.Mark = Mark{}
+	for i, slab := range a.slabs {
+		if len(slab) > 4*slabSize {
+			Free(slab)
+			a.slabs[i] = nil
+		}
+	}
+}

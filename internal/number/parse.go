@@ -1,0 +1,179 @@
+package number
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"math/bits"
+	"strconv"
+)
+
+// Form describes how a number was spelled. Zero means that the text is no number.
+type Form uint8
+
+const (
+	// Valid is set for every number.
+	Valid Form = 1 << iota
+	// Whole is set where there is neither a point nor an exponent.
+	Whole
+	// Code is set for a leading plus or a needless leading zero, as in +44 or 007.
+	Code
+	// Long is set where the digits do not fit a Num, which then holds the nearest float.
+	Long
+)
+
+// Parse reads a sign, digits, a fraction and an exponent. NaN and infinities are not numbers.
+func Parse(text []byte) (Num, Form) {
+	form, i := Valid, 0
+	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
+		i++
+		if text[0] == '+' {
+			form |= Code
+		}
+	}
+	if i+1 < len(text) && text[i] == '0' && text[i+1]-'0' < 10 {
+		form |= Code
+	}
+	var value uint64
+	digits, significant, point := 0, 0, -1
+	for ; i < len(text); i++ {
+		if d := text[i] - '0'; d < 10 {
+			digits++
+			if d != 0 || significant > 0 {
+				significant++
+			}
+			value = value*10 + uint64(d)
+		} else if text[i] == '.' && point < 0 {
+			point = digits
+		} else {
+			break
+		}
+	}
+	negative := len(text) > 0 && text[0] == '-'
+	switch {
+	case digits == 0, i < len(text) && !isExponent(text[i:]):
+		return Num{}, 0
+	case i < len(text):
+		const alwaysRoundTrips = 15
+		if significant > alwaysRoundTrips {
+			form |= Long
+		}
+	case point < 0:
+		form |= Whole
+		if significant <= 19 && (value <= math.MaxInt64 || negative && value == 1<<63) {
+			return Num{Bits: signed(value, negative)}, form
+		}
+		form |= Long
+	case significant <= int(MaxScale) && digits-point <= int(MaxScale):
+		return Num{signed(value, negative), Scale(digits - point)}, form
+	default:
+		form |= Long
+	}
+	f, err := strconv.ParseFloat(string(text), 64)
+	if (err != nil || f == 0 && significant > 0) && form&Whole == 0 {
+		return Num{}, 0
+	}
+	return FromFloat(f), form
+}
+
+func isExponent(text []byte) bool {
+	if text[0]|0x20 != 'e' {
+		return false
+	}
+	text = text[1:]
+	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
+		text = text[1:]
+	}
+	for _, c := range text {
+		if c-'0' >= 10 {
+			return false
+		}
+	}
+	return len(text) > 0 && len(text) < 9
+}
+
+func signed(value uint64, negative bool) int64 {
+	if negative {
+		return -int64(value)
+	}
+	return int64(value)
+}
+
+// ParseWord reads the first size bytes, 1 to 8, of a little-endian word as digits with at most one
+// inner point. It has no branch that depends on size, and leaves every other spelling to Parse.
+func ParseWord(word uint64, size uint) (Num, bool) {
+	const ones = 0x0101010101010101
+	word = (word ^ '0'*ones) << ((64 - 8*size) & 63)
+	var scale uint64
+	// Among digits and the point, only the point has bit 4 set after the xor.
+	if point := word & (0x10 * ones); point != 0 {
+		at := uint(bits.TrailingZeros64(point)) &^ 7
+		if byte(word>>(at&63)) != '.'^'0' || at == 56 {
+			return Num{}, false
+		}
+		below := uint64(1)<<(at&63) - 1
+		word = word&below<<8 | word&^(below<<8|0xff)
+		scale = uint64(7 - at/8)
+	}
+	if (word+0x76*ones|word)&(0x80*ones) != 0 {
+		return Num{}, false
+	}
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return Num{int64(word * (10000<<32 + 1) >> 32), Scale(scale)}, true
+}
+
+// Digits is a number of any length: ±0.Digits × 10^Exponent, with no zero at either end of Digits.
+type Digits struct {
+	Negative bool
+	Digits   []byte
+	Exponent int
+}
+
+// Split takes apart a text that Parse accepts, keeping the digits in buf.
+func Split(text, buf []byte) Digits {
+	d := Digits{Negative: text[0] == '-', Digits: buf[:0]}
+	pastPoint := false
+	for i, c := range text {
+		if c|0x20 == 'e' {
+			exponent, _ := strconv.Atoi(string(text[i+1:]))
+			d.Exponent += exponent
+			break
+		}
+		switch {
+		case c == '.':
+			pastPoint = true
+		case c == '0' && len(d.Digits) == 0:
+			if pastPoint {
+				d.Exponent--
+			}
+		case c-'0' < 10:
+			d.Digits = append(d.Digits, c)
+			if !pastPoint {
+				d.Exponent++
+			}
+		}
+	}
+	if d.Digits = bytes.TrimRight(d.Digits, "0"); len(d.Digits) == 0 {
+		return Digits{}
+	}
+	return d
+}
+
+// Sign is -1, 0 or 1.
+func (d Digits) Sign() int {
+	if d.Negative {
+		return -1
+	}
+	return min(len(d.Digits), 1)
+}
+
+// CompareText orders two texts that Parse accepts, exactly, whatever their length.
+func CompareText(a, b []byte) int {
+	var aBuf, bBuf [40]byte
+	x, y := Split(a, aBuf[:]), Split(b, bBuf[:])
+	if x.Sign() != y.Sign() {
+		return cmp.Compare(x.Sign(), y.Sign())
+	}
+	return x.Sign() * cmp.Or(cmp.Compare(x.Exponent, y.Exponent), bytes.Compare(x.Digits, y.Digits))
+}

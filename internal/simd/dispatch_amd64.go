@@ -1,0 +1,80 @@
+//go:build !purego
+
+package simd
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+// Best is the highest level that this processor runs.
+func Best() Level {
+	x := &cpu.X86
+	switch {
+	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPCLMULQDQ:
+		return Portable
+	case x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512CD && x.HasAVX512VBMI && x.HasAVX512VBMI2:
+		return AVX512
+	}
+	return AVX2
+}
+
+var byteOffsets = func() (offsets [64]byte) {
+	for i := range offsets {
+		offsets[i] = byte(i)
+	}
+	return offsets
+}()
+
+//go:noescape
+func scanAVX2(s *Scan, data *byte, base, limit int, ends *uint32) (count int)
+
+//go:noescape
+func scanAVX512(s *Scan, data *byte, base, limit int, ends *uint32) (count int)
+
+func scanBlocks(s *Scan, data []byte, base int, ends []uint32) []uint32 {
+	free := &ends[:cap(ends)][len(ends)]
+	switch level {
+	case AVX512:
+		return ends[:len(ends)+scanAVX512(s, &data[0], base, base+len(data), free)]
+	case AVX2:
+		return ends[:len(ends)+scanAVX2(s, &data[0], base, base+len(data), free)]
+	}
+	return scanBlocksPortable(s, data, base, ends)
+}
+
+//go:noescape
+func interleaveAVX2(dst *byte, pieces *Piece, count, rows int)
+
+// Interleave writes the rows, each as its pieces in turn, into dst, whose length is InterleavedSize.
+func Interleave(dst []byte, pieces []Piece, rows int) {
+	fast := level != Portable && padded(dst) && rows > 0 && len(pieces) > 0
+	for i := range pieces {
+		fast = fast && padded(pieces[i].Data)
+	}
+	if !fast {
+		interleavePortable(dst, pieces, rows)
+		return
+	}
+	interleaveAVX2(unsafe.SliceData(dst), &pieces[0], len(pieces), rows)
+}
+
+//go:noescape
+func findSpecialAVX2(data *byte, spans *int64, count int, s *Special, rows *int32) (found int)
+
+// FindSpecial lists the rows whose cell is special, in rows, which has room for all.
+func FindSpecial(data []byte, spans []int64, s Special, rows []int32) []int32 {
+	if level == Portable || !padded(data) || len(spans) == 0 {
+		return findSpecialPortable(data, spans, s, rows)
+	}
+	return rows[:findSpecialAVX2(unsafe.SliceData(data), &spans[0], len(spans), &s, &rows[:len(spans)][0])]
+}
+
+//go:noescape
+func indexAVX2(data *byte, base, limit int, c byte, offsets *uint32) (count int)
+
+func indexBlocks(data []byte, base int, c byte, offsets []uint32) []uint32 {
+	free := &offsets[:cap(offsets)][len(offsets)]
+	return offsets[:len(offsets)+indexAVX2(&data[0], base, base+len(data), c, free)]
+}

@@ -1,0 +1,150 @@
+package expr
+
+import (
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/number"
+)
+
+// Outcomes is a set of the ways that two cells can stand to each other.
+type Outcomes uint8
+
+// The outcomes, in the order of a comparison's result.
+const (
+	Less Outcomes = 1 << iota
+	Equal
+	Greater
+	OneNull
+	BothNull
+)
+
+var comparisons = []*Function{
+	Comparison("==", Equal|BothNull), Comparison("!=", Less|Greater|OneNull),
+	Comparison("<", Less), Comparison("<=", Less|Equal), Comparison(">", Greater), Comparison(">=", Greater|Equal),
+}
+
+// Comparison declares an operator that is true for some outcomes.
+func Comparison(name string, holds Outcomes) *Function {
+	return &Function{Name: name, Params: twoCells, Build: func(c *Call) (*Expr, error) {
+		ordering := holds&Less != 0 != (holds&Greater != 0)
+		if err := c.ReadAlike(ordering); err != nil {
+			return nil, err
+		}
+		if literal := c.Args[1].Literal; literal != nil && literal.Tag < column.Float {
+			c.Args = c.Args[:1]
+			return c.Returns(column.TypeBool, compareWithDecimal(*literal, holds)), nil
+		}
+		return c.Returns(column.TypeBool, func(_ *flow.Task, b *column.Batch, in []column.Vector) (column.Vector, error) {
+			return compareVectors(b, &in[0], &in[1], holds, ordering), nil
+		}), nil
+	}}
+}
+
+// ReadAlike reads all arguments in the one way in which they compare, for order or for equality alone.
+func (c *Call) ReadAlike(ordering bool) error {
+	var numbers, times, bools, texts, nulls bool
+	for _, e := range c.Args {
+		kind := e.Field.Type
+		if e.Field.Mostly != column.TypeUnknown && (ordering || e.Field.Doubt != nil && c.hasDateLiteral()) {
+			kind = e.Field.Mostly
+		}
+		numbers, times, bools = numbers || kind.IsNumber(), times || kind.IsTime(), bools || kind == column.TypeBool
+		texts, nulls = texts || kind >= column.TypeString, nulls || e.Literal != nil && e.Literal.Tag.IsNull()
+	}
+	as := column.AsValues
+	switch {
+	case nulls && len(c.Args) == 2:
+	case numbers:
+		as = column.AsExactNumbers
+	case times:
+		as = column.AsTimes
+	case bools:
+		as = column.AsBools
+	case texts:
+		as = column.AsText
+	}
+	if !ordering && as > column.AsText && as != column.AsTimes && c.hasTextLiteralThatIsNot(as) {
+		// qty == 'n/a?' looks for that very spelling.
+		for i, e := range c.Args {
+			spelled := *e
+			spelled.Field.Type = column.TypeString
+			c.Args[i] = &spelled
+		}
+		as = column.AsText
+	}
+	return c.ReadAll(as)
+}
+
+func (c *Call) hasDateLiteral() bool {
+	for _, e := range c.Args {
+		if e.Literal != nil && e.Literal.Tag == column.Text {
+			if _, err := e.As(column.AsTimes); err == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *Call) hasTextLiteralThatIsNot(as column.Reading) bool {
+	for _, e := range c.Args {
+		if e.Literal != nil && e.Literal.Tag == column.Text {
+			_, form := number.Parse(e.Literal.Text)
+			if read, err := e.As(as); err != nil || read.Literal.Tag.IsNull() || form&number.Code != 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func outcome(x, y column.Value) Outcomes {
+	if nulls := column.Bit(x.Tag.IsNull()) + column.Bit(y.Tag.IsNull()); nulls > 0 {
+		return Greater << nulls
+	}
+	return Less << (column.Compare(x, y) + 1)
+}
+
+// order is the outcome for two integers, with no branch.
+func order(x, y int64) Outcomes { return Less << ((column.Bit(x >= y) + column.Bit(x > y)) & 3) }
+
+func compareVectors(b *column.Batch, x, y *column.Vector, holds Outcomes, ordering bool) column.Vector {
+	out := column.NewVector(b.Arena, b.Len)
+	column.Fill(out.Tags, column.Bool)
+	for row, tag := range x.Tags {
+		var found Outcomes
+		switch other := y.Tags[row]; {
+		case tag == other && tag < column.Null && tag != column.Float:
+			found = order(x.Bits[row], y.Bits[row])
+		case tag.IsString() && other.IsString() && !ordering:
+			found = Less << column.Bit(string(x.Bytes(row)) == string(y.Bytes(row)))
+		default:
+			found = outcome(x.At(row), y.At(row))
+		}
+		out.Bits[row] = int64(column.Bit(found&holds != 0))
+	}
+	return out
+}
+
+// compareWithDecimal has the literal ready at each scale that it fits, so most rows compare two integers.
+func compareWithDecimal(literal column.Value, holds Outcomes) Kernel {
+	var scaled [256]int64
+	var fits [256]bool
+	for scale := literal.Tag; scale < column.Float; scale++ {
+		n, ok := number.Mul(number.Int(literal.Bits), number.Int(int64(number.Pow10[scale-literal.Tag])))
+		scaled[scale], fits[scale] = n.Bits, ok
+	}
+	return func(_ *flow.Task, b *column.Batch, in []column.Vector) (column.Vector, error) {
+		x, out := in[0], column.NewVector(b.Arena, b.Len)
+		column.Fill(out.Tags, column.Bool)
+		values, results := x.Bits[:len(x.Tags)], out.Bits[:len(x.Tags)]
+		for row, tag := range x.Tags {
+			found := order(values[row], scaled[tag])
+			if !fits[tag] {
+				found = outcome(x.At(row), literal)
+			}
+			results[row] = int64(column.Bit(found&holds != 0))
+		}
+		return out, nil
+	}
+}

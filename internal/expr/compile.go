@@ -1,0 +1,123 @@
+package expr
+
+import (
+	"errors"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/memory"
+)
+
+// Expr is a compiled expression. It is safe for concurrent use.
+type Expr struct {
+	// Field describes the result, and says how to read it where it holds cells that were only moved.
+	Field column.Field
+	// Eval computes one cell for each row. A fault is a column.RowError.
+	Eval func(t *flow.Task, b *column.Batch) (column.Vector, error)
+	// Literal is set where the result is the same in every row.
+	Literal *column.Value
+	// Column is the input column that the result merely is, or -1.
+	Column int
+}
+
+// CompileText parses and compiles an expression.
+func CompileText(text string, in column.Schema) (*Expr, error) {
+	node, err := Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return Compile(node, in)
+}
+
+// Compile resolves an expression's columns and checks its types.
+func Compile(n *Node, in column.Schema) (*Expr, error) {
+	e, err := compile(n, in)
+	if err != nil && diag.From(err).Span.Text == "" {
+		span, _ := n.Span.Find(diag.From(err).Near)
+		return nil, diag.From(err).At(span)
+	}
+	return e, err
+}
+
+func compile(n *Node, in column.Schema) (*Expr, error) {
+	if n.Value != nil {
+		return Literal(*n.Value), nil
+	}
+	if n.Func == nil {
+		return reference(n.Name, in)
+	}
+	operands := make([]*Expr, len(n.Args))
+	for i, argument := range n.Args {
+		var err error
+		if operands[i], err = Compile(argument, in); err != nil {
+			return nil, err
+		}
+	}
+	return n.Func.Apply(n.Span.String(), operands...)
+}
+
+func reference(name string, in column.Schema) (*Expr, error) {
+	index, err := in.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	return &Expr{Field: in[index], Column: index, Eval: func(_ *flow.Task, b *column.Batch) (column.Vector, error) {
+		return b.Cells(index), nil
+	}}, nil
+}
+
+// Literal returns the expression that is always value.
+func Literal(value column.Value) *Expr {
+	field := column.Field{Type: value.Type()}
+	field.Name = string(field.AppendText(nil, value))
+	return &Expr{Field: field, Literal: &value, Column: -1, Eval: func(_ *flow.Task, b *column.Batch) (column.Vector, error) {
+		return column.Repeat(b.Arena, value, b.Len), nil
+	}}
+}
+
+// As returns the expression with its result read in one way.
+func (e *Expr) As(as column.Reading) (*Expr, error) {
+	as, err := e.Field.Allow(as)
+	if err != nil || as == column.AsCells {
+		return e, err
+	}
+	if e.Literal != nil {
+		return e.literalAs(as)
+	}
+	read := &Expr{Field: e.Field.After(as), Column: -1}
+	if e.Column >= 0 {
+		reader := column.Reader{Index: e.Column, Field: e.Field, As: as}
+		read.Eval = func(_ *flow.Task, b *column.Batch) (column.Vector, error) { return reader.Read(b) }
+		return read, nil
+	}
+	read.Eval = func(t *flow.Task, b *column.Batch) (column.Vector, error) {
+		cells, err := e.Eval(t, b)
+		if err != nil {
+			return cells, err
+		}
+		return e.Field.Read(b.Arena, cells, as)
+	}
+	return read, nil
+}
+
+func (e *Expr) literalAs(as column.Reading) (*Expr, error) {
+	var arena memory.Arena
+	cells, err := e.Field.Read(&arena, column.Repeat(&arena, *e.Literal, 1), as)
+	if err != nil {
+		return nil, diag.Usage("%q %s", e.Field.Name, diag.From(err).Message).AtWord(e.Field.Name)
+	}
+	return Literal(cells.At(0).Clone()), nil
+}
+
+// EvalAt computes the expression for only some rows, which rise. A fault names its row in b.
+func (e *Expr) EvalAt(t *flow.Task, b *column.Batch, rows []int32) (column.Vector, error) {
+	if len(rows) == 0 {
+		return column.Vector{}, nil
+	}
+	cells, err := e.Eval(t, b.Keep(rows))
+	if fault, ok := errors.AsType[*column.RowError](err); ok {
+		return cells, column.Fail(int(rows[fault.Row]), fault.Err)
+	}
+	return cells, err
+}

@@ -1,0 +1,107 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+)
+
+// Function declares a function or an operator.
+type Function struct {
+	Name    string
+	Aliases []string
+	// Usage spells a call, as in "slice(s, start[, length])".
+	Usage, Summary string
+	// Example is an expression of literals and what it prints. Tests run it.
+	Example [2]string
+
+	// Params says how each argument is read; AsCells leaves that to Build. The last Optional ones
+	// may be left out, and the last one repeats if Variadic.
+	Params   []column.Reading
+	Optional int
+	Variadic bool
+
+	Build func(c *Call) (*Expr, error)
+}
+
+// Call is a function's use, with its arguments compiled and read as its Params say.
+type Call struct {
+	Args []*Expr
+	// Text is the call as it was written, for messages.
+	Text string
+}
+
+// Kernel computes a result for each row from the vectors of a call's arguments.
+// A fault is a column.RowError.
+type Kernel func(t *flow.Task, b *column.Batch, in []column.Vector) (column.Vector, error)
+
+// Returns makes the expression that evaluates all arguments and then runs kernel.
+func (c *Call) Returns(result column.Type, kernel Kernel) *Expr {
+	operands := c.Args
+	return &Expr{Field: column.Field{Name: c.Text, Type: result}, Column: -1, Eval: func(t *flow.Task, b *column.Batch) (column.Vector, error) {
+		in := make([]column.Vector, len(operands))
+		for i, operand := range operands {
+			var err error
+			if in[i], err = operand.Eval(t, b); err != nil {
+				return column.Vector{}, err
+			}
+		}
+		return kernel(t, b, in)
+	}}
+}
+
+// ReadAll reads every argument in one way.
+func (c *Call) ReadAll(as column.Reading) (err error) {
+	for i, operand := range c.Args {
+		if c.Args[i], err = operand.As(as); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Function) checkCount(count int) *diag.Error {
+	if count >= len(f.Params)-f.Optional && (f.Variadic || count <= len(f.Params)) {
+		return nil
+	}
+	return diag.Usage("%s does not take %d arguments", f.Name, count).WithFix("Write %s.", f.Usage)
+}
+
+// Apply calls the function on compiled arguments.
+func (f *Function) Apply(text string, operands ...*Expr) (*Expr, error) {
+	c := &Call{Text: text, Args: make([]*Expr, len(operands))}
+	for i, operand := range operands {
+		var err error
+		if c.Args[i], err = operand.As(f.Params[min(i, len(f.Params)-1)]); err != nil {
+			return nil, err
+		}
+	}
+	return f.Build(c)
+}
+
+// Lookup returns the function with a name or alias, or nil.
+func Lookup(name string) *Function { return lookup(Functions(), name) }
+
+// Operator returns an operator by its symbol or keyword. Unary minus is "negate".
+func Operator(name string) *Function {
+	return lookup(slices.Concat(arithmetic, comparisons, logic), name)
+}
+
+func lookup(functions []*Function, name string) *Function {
+	for _, f := range functions {
+		if f.Name == name || slices.Contains(f.Aliases, name) {
+			return f
+		}
+	}
+	return nil
+}
+
+func functionNames() []string {
+	names := []string{"col"}
+	for _, f := range Functions() {
+		names = append(append(names, f.Name), f.Aliases...)
+	}
+	return names
+}

@@ -1,0 +1,6 @@
+package expr
+
+import "slices"
+
+// Functions lists all functions, in the order of the reference.
+func Functions() []*Function { return slices.Concat(conditionals) }

@@ -1,0 +1,51 @@
+package csv
+
+import (
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/memory"
+)
+
+// ragged is a column.Source whose rows hold only the cells that were written; the rest are null.
+type ragged struct {
+	cells column.Vector
+	// starts has each row's first cell, and then the count of all.
+	starts []int32
+}
+
+func (r *ragged) Load(a *memory.Arena, index int, rows []int32, count int) column.Vector {
+	at := memory.Scratch[int32](a, count)
+	for i := range at {
+		row := i
+		if rows != nil {
+			row = int(rows[i])
+		}
+		if at[i] = r.starts[row] + int32(index); at[i] >= r.starts[row+1] {
+			at[i] = -1
+		}
+	}
+	return r.cells.Gather(a, at)
+}
+
+// records is the source of the hidden column Record: each row as a JSON object of strings.
+type records struct {
+	schema column.Schema
+	batch  *column.Batch
+}
+
+func (r *records) Load(a *memory.Arena, _ int, rows []int32, count int) column.Vector {
+	b := r.batch.Pick(r.schema.All())
+	if rows != nil {
+		b = b.Take(rows)
+	}
+	asText := make(column.Schema, len(r.schema))
+	for i, f := range r.schema {
+		asText[i] = column.Field{Name: f.Name, Type: column.TypeString}
+	}
+	out := column.NewBuilder(a, count)
+	var line []byte
+	for row := range count {
+		line = asText.AppendJSONRow(line[:0], b, row)
+		out.PutText(row, column.JSON, line)
+	}
+	return out.Vector
+}

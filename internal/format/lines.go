@@ -1,0 +1,27 @@
+package format
+
+import (
+	"bytes"
+
+	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/simd"
+)
+
+// SplitLines returns the spans of the whole lines that data starts with, each without its LF or
+// CRLF, and the bytes that they take. It stops at a line that is longer than limit.
+func SplitLines(a *memory.Arena, data []byte, limit int) (spans []int64, consumed int, tooLarge bool) {
+	ends := simd.IndexAll(data, '\n', memory.Scratch[uint32](a, min(len(data), len(data)/16+16<<10)+2*simd.Slack)[:0])
+	spans = memory.Scratch[int64](a, len(ends))
+	hasCR := bytes.IndexByte(data, '\r') >= 0
+	for i, end := range ends {
+		size := int(end) - consumed
+		if hasCR && size > 0 && data[end-1] == '\r' {
+			size--
+		}
+		if size > limit {
+			return spans[:i], consumed, true
+		}
+		spans[i], consumed = simd.Span(consumed, size), int(end)+1
+	}
+	return spans, consumed, len(data)-consumed > limit+1
+}

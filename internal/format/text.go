@@ -1,0 +1,228 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/simd"
+)
+
+// TextOptions are the arguments that all line-based codecs take.
+type TextOptions struct {
+	BatchSize      int `arg:"batch_size" min:"1" max:"65536" help:"Rows in the sample that settles dialect and types; 10,000 if omitted."`
+	MaxRecordBytes int `arg:"max_record_bytes" default:"67108864" min:"0" max:"1073741824" help:"The longest record; 0 for no limit."`
+	MaxErrorBytes  int `arg:"max_error_bytes" default:"4096" min:"0" max:"67108864" help:"The most of a bad record that a diagnostic shows."`
+}
+
+// The sample ends at whichever of these comes first.
+const (
+	sampleRows  = 10_000
+	SampleBytes = 4 << 20
+)
+
+// Text is a line-based input. A codec looks at its Head, skips what is not data, and streams the rest.
+type Text struct {
+	*Input
+	// Head is what was read but not yet consumed, in the file's own bytes.
+	Head []byte
+	// AtEnd is set once Head reaches the end of the input.
+	AtEnd bool
+	// Line numbers the line that Head starts on.
+	Line int64
+
+	codec   string
+	options TextOptions
+	// offset counts the bytes before Head.
+	offset  int64
+	charset charset
+}
+
+// OpenText starts reading an input for the named codec.
+func OpenText(t *flow.Task, in *Input, codec string, options TextOptions) (*Text, error) {
+	x := &Text{Input: in, Line: 1, codec: codec, options: options}
+	const mark = "\ufeff"
+	for !x.AtEnd && len(x.Head) < len(mark) && bytes.HasPrefix([]byte(mark), x.Head) {
+		if err := x.ReadMore(t); err != nil {
+			return nil, err
+		}
+	}
+	if bytes.HasPrefix(x.Head, []byte(mark)) {
+		x.Skip(len(mark), 0)
+		x.charset.Store(isUTF8)
+	}
+	return x, nil
+}
+
+// SampleRows is how many rows the sample may have.
+func (x *Text) SampleRows() int {
+	switch {
+	case x.options.BatchSize > 0:
+		return x.options.BatchSize
+	case x.Follow:
+		return 1
+	}
+	return sampleRows
+}
+
+// RecordLimit is the longest record, without its line end.
+func (x *Text) RecordLimit() int {
+	// Spans have 31 bits.
+	const longest = 1 << 30
+	if x.options.MaxRecordBytes == 0 {
+		return longest
+	}
+	return x.options.MaxRecordBytes
+}
+
+// ReadMore adds to Head, or sets AtEnd.
+func (x *Text) ReadMore(t *flow.Task) error {
+	size := max(x.ChunkSize, len(x.Head)/2)
+	if x.File != nil {
+		size = int(min(int64(max(size, len(x.Head))), x.File.Size()-x.offset-int64(len(x.Head))))
+	}
+	x.Head = slices.Grow(x.Head, size+simd.Slack)
+	count, err := x.read(t, x.Head[len(x.Head):][:size])
+	x.Head = x.Head[:len(x.Head)+count]
+	return err
+}
+
+// read fills some of buf with the bytes that follow Head.
+func (x *Text) read(t *flow.Task, buf []byte) (int, error) {
+	if x.File != nil {
+		at := x.offset + int64(len(x.Head))
+		x.AtEnd = at+int64(len(buf)) == x.File.Size()
+		return len(buf), x.readAt(buf, at)
+	}
+	var count int
+	var err error
+	pushed, isPushed := x.Reader.(Pushed)
+	if halted := t.Await(isPushed && !pushed.Buffered(), func() { count, err = x.Reader.Read(buf) }); halted != nil {
+		return 0, halted
+	}
+	if x.AtEnd = err == io.EOF; err != nil && !x.AtEnd { //nolint:errorlint // io.EOF is never wrapped
+		return count, x.readError(err)
+	}
+	return count, nil
+}
+
+func (x *Text) readAt(buf []byte, at int64) error {
+	if count, err := x.File.ReadAt(buf, at); count < len(buf) {
+		if errors.Is(err, io.EOF) {
+			err = errors.New("it became shorter while it was read")
+		}
+		return x.readError(err)
+	}
+	return nil
+}
+
+func (x *Text) readError(cause error) error {
+	err, ok := errors.AsType[*diag.Error](cause)
+	if !ok {
+		err = diag.System(cause, "read the input")
+	}
+	err.File = x.Name
+	return err
+}
+
+// Skip consumes the first size bytes of Head, which hold lines line ends.
+func (x *Text) Skip(size, lines int) {
+	x.Head, x.offset, x.Line = x.Head[size:], x.offset+int64(size), x.Line+int64(lines)
+}
+
+// Place returns the place of an event on a line above the first row.
+func (x *Text) Place(line int64) flow.Place {
+	return flow.Place{Position: flow.Anywhere.Position, Origin: column.MakeOrigin(x.Number, line)}
+}
+
+// Fault adds the input's name and a line to an error.
+func (x *Text) Fault(line int64, err *diag.Error) *diag.Error {
+	err.File, err.Line = x.Name, line
+	return err
+}
+
+// Sample reads until Head holds the sample, and returns what parse made of it. parse returns at
+// most limit rows from the start of data. The sample is the same wherever the reads were cut: whole
+// rows that end within SampleBytes, or else the first row.
+func (x *Text) Sample(t *flow.Task, parse func(data []byte, final bool, limit int) (rows int)) error {
+	limit, window := x.SampleRows(), SampleBytes
+	lineEnds, wanted := 0, limit
+	for counted := 0; ; {
+		lineEnds += countLineEnds(x.Head[counted:])
+		counted = len(x.Head)
+		if lineEnds < wanted && !x.AtEnd && len(x.Head) <= window {
+			if err := x.ReadMore(t); err != nil {
+				return err
+			}
+			continue
+		}
+		final := x.AtEnd && len(x.Head) <= window
+		data := x.Head[:min(len(x.Head), window)]
+		if final {
+			data = Terminated(t, data)
+		}
+		rows := parse(data, final, limit)
+		switch {
+		case rows == limit || final || len(x.Head) > window && (rows > 0 || window > x.RecordLimit()):
+			return nil
+		case len(x.Head) > window:
+			window, limit = 2*window, 1
+		}
+		// A row that ends in CR is complete only with the byte after it.
+		if wanted = lineEnds + limit - rows; bytes.HasSuffix(x.Head, []byte("\r")) && len(x.Head) <= window && !x.AtEnd {
+			wanted--
+			if err := x.ReadMore(t); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// countLineEnds may count too many, but never too few.
+func countLineEnds(data []byte) int {
+	lf, cr := bytes.Count(data, []byte("\n")), bytes.Count(data, []byte("\r"))
+	if cr == 0 {
+		return lf
+	}
+	return lf + cr - bytes.Count(data, []byte("\r\n"))
+}
+
+// Terminated returns the end of an input with a line feed after its last line.
+func Terminated(t *flow.Task, data []byte) []byte {
+	if len(data) == 0 || data[len(data)-1] == '\n' {
+		return data
+	}
+	whole := t.Arena.Bytes(len(data) + 1)
+	whole[copy(whole, data)] = '\n'
+	return whole
+}
+
+// Preview adds the start of a bad record to a diagnostic.
+func (x *Text) Preview(r flow.Record, raw []byte) flow.Record {
+	shown := raw[:min(len(raw), x.options.MaxErrorBytes)]
+	r = r.With("raw_bytes", len(raw)).With("raw", string(bytes.ToValidUTF8(shown, nil)))
+	if len(shown) < len(raw) {
+		r = r.With("truncated", true)
+	}
+	return r
+}
+
+// Diagnostic starts a record for the errors channel.
+func (x *Text) Diagnostic(kind string) flow.Record {
+	return flow.Record{}.With("type", x.codec+"_"+kind).With("op", "codec."+x.codec+".decode")
+}
+
+// TooLarge reports a record that passes RecordLimit. data starts with it.
+func (x *Text) TooLarge(t *flow.Task, at flow.Place, data []byte) error {
+	_, line := column.SplitOrigin(at.Origin)
+	err := diag.Data("the record that starts here is longer than the limit of %d bytes", x.RecordLimit()).
+		WithFix("Look for a quote that never closes, or raise max_record_bytes= on the input codec.")
+	record := x.Diagnostic("record_too_large").With("action", "fail").With("severity", "error").With("line", line).
+		With("max_record_bytes", x.RecordLimit()).With("message", err.Message)
+	t.Send(at, flow.Errors, x.Preview(record, data[:min(len(data), x.RecordLimit()+1)]).JSON())
+	return x.Fault(line, err)
+}

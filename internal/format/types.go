@@ -1,0 +1,154 @@
+package format
+
+import (
+	"github.com/headrace/headrace/internal/args"
+	"github.com/headrace/headrace/internal/calendar"
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/number"
+)
+
+// TypeOptions are the arguments of the codecs that infer types.
+type TypeOptions struct {
+	Types       StatedTypes `arg:"types" help:"States columns' types, as in zip:string,qty:int."`
+	Nulls       []string    `arg:"nulls" help:"More texts that mean null, in every column."`
+	OnTypeError string      `arg:"on_type_error" default:"fail" enum:"fail|null|quarantine" help:"What becomes of a cell that a step computes on and that does not fit."`
+}
+
+// StatedTypes maps columns' names to types' names.
+type StatedTypes args.Mapping
+
+// Kind implements args.Kinded.
+func (StatedTypes) Kind() string { return "mapping" }
+
+// AddWord implements args.Custom.
+func (s *StatedTypes) AddWord(w args.Word) error {
+	items := w.Items()
+	if len(items) == 1 {
+		items = args.Word{Raw: w.Text(), Span: w.Span}.Items()
+	}
+	for _, item := range items {
+		parts := item.Parts(':')
+		if len(parts) != 2 {
+			return diag.Usage("%q is not of the form NAME:TYPE", item.Text()).AtWord(item.Raw)
+		}
+		*s = append(*s, args.Pair{Name: parts[0], Value: parts[1]})
+	}
+	return nil
+}
+
+// Words implements args.Custom.
+func (s StatedTypes) Words() (words []string) {
+	for _, pair := range s {
+		words = append(words, args.QuoteAlways(pair.Name)+":"+pair.Value)
+	}
+	return words
+}
+
+// MarshalJSON implements json.Marshaler.
+func (s StatedTypes) MarshalJSON() ([]byte, error) { return args.Mapping(s).MarshalJSON() }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *StatedTypes) UnmarshalJSON(object []byte) error {
+	return (*args.Mapping)(s).UnmarshalJSON(object)
+}
+
+// Check implements args.Checker.
+func (s StatedTypes) Check() error {
+	for _, pair := range s {
+		if _, err := column.ParseType(pair.Value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Infer gives each field the type that its cells in the sample fit, unless one is stated, and a Use.
+// The sample may be nil.
+func (o *TypeOptions) Infer(in *Input, schema column.Schema, sample *column.Batch) error {
+	for i := range schema {
+		if sample != nil {
+			mark := sample.Arena.Mark
+			inferField(&schema[i], sample.Pick([]int{i}).Cells(0), in.JSONSpellings)
+			sample.Arena.Rewind(mark)
+		}
+	}
+	for _, stated := range o.Types {
+		index, err := schema.Find(stated.Name)
+		if err != nil {
+			return err
+		}
+		f := &schema[index]
+		f.Type, _ = column.ParseType(stated.Value)
+		f.Mostly = column.TypeUnknown
+	}
+	for i := range schema {
+		schema[i].Use = &column.Use{FromText: true}
+	}
+	return nil
+}
+
+// tally counts a column's sampled cells by what they look like.
+type tally struct {
+	byType         [column.TypeStruct + 1]int
+	markers, codes int
+}
+
+func inferField(f *column.Field, cells column.Vector, jsonSpellings bool) {
+	var seen tally
+	for row, tag := range cells.Tags {
+		if !tag.IsNull() {
+			seen.add(cells.At(row), jsonSpellings)
+		}
+		if seen.codes > 0 || 2*seen.byType[column.TypeString] >= cells.Len() {
+			break // it is text, and orders as text
+		}
+	}
+	total := 0
+	for kind, count := range seen.byType {
+		if total += count; count > 0 {
+			f.Type = f.Type.Merge(column.Type(kind))
+		}
+	}
+	if seen.codes > 0 || total == 0 && seen.markers > 0 {
+		f.Type = column.TypeString
+		return
+	}
+	if f.Type != column.TypeString || jsonSpellings {
+		return
+	}
+	switch dates, timestamps := seen.byType[column.TypeDate], seen.byType[column.TypeTimestamp]; {
+	case 2*(seen.byType[column.TypeInt]+seen.byType[column.TypeFloat]) > total:
+		f.Mostly = column.TypeFloat
+	case 2*(dates+timestamps) > total && timestamps > 0:
+		f.Mostly = column.TypeTimestamp
+	case 2*dates > total:
+		f.Mostly = column.TypeDate
+	}
+}
+
+func (t *tally) add(cell column.Value, jsonSpellings bool) {
+	text := cell.Text
+	if cell.Tag != column.Raw {
+		t.byType[cell.Type()]++
+		return
+	}
+	kind := column.TypeString
+	if moment, ok := calendar.ParseISO(text); ok && !jsonSpellings {
+		kind = column.MomentValue(moment).Type()
+	} else if _, form := number.Parse(text); form != 0 && (!jsonSpellings || column.IsJSONNumber(text)) {
+		if !column.FitsNumber(text, form) {
+			t.codes++
+			return
+		}
+		if kind = column.TypeFloat; form&number.Whole != 0 {
+			kind = column.TypeInt
+		}
+	} else if _, ok := column.ParseBool(text); ok && (!jsonSpellings || string(text) == "true" || string(text) == "false") {
+		kind = column.TypeBool
+	} else if column.IsNullMarker(text) && !jsonSpellings {
+		t.markers++
+		return
+	}
+	t.byType[kind]++
+}

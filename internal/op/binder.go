@@ -1,0 +1,91 @@
+package op
+
+import (
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/expr"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/selector"
+)
+
+// Env is the run as a step sees it. Steps reach files only through it, so that a host's policy holds.
+type Env interface {
+	// Open starts reading a second input. The run closes it.
+	Open(path string) (*flow.Table, error)
+	// ReadRules reads a small file of rules or learned values.
+	ReadRules(path string, limit int64) ([]byte, error)
+	// InputName names the input that column.SplitOrigin numbers. It is safe for concurrent use.
+	InputName(input int) string
+	// Redact keeps cells out of the run's errors and warnings.
+	Redact()
+}
+
+// Binder is what a step is bound with.
+type Binder struct {
+	Env
+	// In is the input's columns, which Bind must not change.
+	In column.Schema
+	// Workers bounds flow.Task.Worker.
+	Workers int
+	// Memory is the step's share of the run's budget.
+	Memory *memory.Account
+	// KeepOrigin is for column.Pack: it is false where no later step could name a row's line.
+	// It is set only after all steps are bound, so a step reads it when it runs.
+	KeepOrigin bool
+}
+
+// Bound is a step that is ready to run.
+type Bound struct {
+	Operator flow.Operator
+	// Schema is the output's columns; nil means the input's.
+	Schema column.Schema
+	// Deferred means that the columns depend on the data. The step passes no row on before Finish,
+	// which returns a *flow.Table; later steps are bound then.
+	Deferred bool
+
+	// Ordered makes Process see one batch at a time, in input order. A step that needs order for only
+	// a part of its work asks for Lanes instead, and calls InOrder.
+	Ordered bool
+	Lanes   int
+
+	// WholeInput marks a step that checks or reports on all rows, so a later head must not stop the reading.
+	WholeInput bool
+	// ReadsOnlyNamed promises that the step only moves the columns that it did not resolve through
+	// the binder, so that inputs need not read the ones that nothing uses.
+	ReadsOnlyNamed bool
+	// Infallible promises that the step never faults or warns at a row.
+	Infallible bool
+}
+
+// Column resolves one column.
+func (b *Binder) Column(name Column) (int, error) { return b.In.Find(string(name)) }
+
+// Columns resolves a list of names and selectors. An empty list means every column.
+func (b *Binder) Columns(list Columns) ([]int, error) {
+	if len(list) == 0 {
+		b.In.NeedAll()
+		return b.In.All(), nil
+	}
+	return selector.Resolve(list, b.In)
+}
+
+// Reader resolves a column that the step computes on.
+func (b *Binder) Reader(name Column, as column.Reading) (column.Reader, error) {
+	index, err := b.Column(name)
+	if err != nil {
+		return column.Reader{}, err
+	}
+	return b.In.Reader(index, as)
+}
+
+// Expr compiles an expression over the input.
+func (b *Binder) Expr(text Expr) (*expr.Expr, error) { return expr.CompileText(string(text), b.In) }
+
+// Predicate compiles an expression that rows pass or fail.
+func (b *Binder) Predicate(text Expr) (*expr.Predicate, error) {
+	e, err := b.Expr(text)
+	if err != nil {
+		return nil, err
+	}
+	return e.Predicate()
+}

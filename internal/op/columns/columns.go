@@ -1,0 +1,7 @@
+// Package columns holds the steps that choose, name and compute columns.
+package columns
+
+import "github.com/headrace/headrace/internal/op"
+
+// Operations lists the family.
+var Operations = []op.Operation{selectColumns, rename, derive}

@@ -1,0 +1,33 @@
+package columns
+
+import (
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op"
+)
+
+var selectColumns = &op.Decl[selectArgs]{
+	Name:     "select",
+	Aliases:  []string{"reorder"},
+	Summary:  "Keep some columns, in the order given.",
+	Examples: []op.Example{{Steps: "select city,id", In: "id,qty,city\n007,2,Oslo\n", Out: "city,id\nOslo,007\n"}},
+	Contract: op.Stateless(op.Parametric),
+	Bind:     bindSelect,
+}
+
+type selectArgs struct {
+	Columns op.Columns `arg:"columns,positional,required" help:"The columns to keep."`
+}
+
+func bindSelect(b *op.Binder, a *selectArgs) (op.Bound, error) {
+	kept, err := b.Columns(a.Columns)
+	if err != nil {
+		return op.Bound{}, err
+	}
+	pick := func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
+		out := b.Pick(kept)
+		out.Hidden[column.LateKeys] = column.Column{}
+		return out, nil
+	}
+	return op.Bound{Operator: flow.Func(pick), Schema: b.In.Pick(kept), ReadsOnlyNamed: true, Infallible: true}, nil
+}

@@ -1,0 +1,88 @@
+package op
+
+import (
+	"encoding/json"
+
+	"github.com/headrace/headrace/internal/flow"
+)
+
+// Contract says what a step keeps, when it emits, and what its columns depend on.
+type Contract struct {
+	Memory MemoryClass
+	Emit   EmitClass
+	Schema SchemaClass
+	// State is the growth of what it keeps, such as O(distinct_keys).
+	State string
+	// Bytes bounds what it keeps, where its arguments allow an estimate; 0 otherwise.
+	Bytes int64
+	// Capped is set where an argument limits its keys.
+	Capped bool
+}
+
+// MemoryClass says what a step's state grows with.
+type MemoryClass string
+
+// The memory classes.
+const (
+	RowLocal     MemoryClass = "row_local"
+	BoundedState MemoryClass = "bounded_state"
+	KeyState     MemoryClass = "key_state"
+	Blocking     MemoryClass = "blocking"
+)
+
+// EmitClass says when a step passes rows on.
+type EmitClass string
+
+// The emit classes.
+const (
+	PerBatch EmitClass = "per_batch"
+	OnFlush  EmitClass = "on_flush"
+	Mixed    EmitClass = "mixed"
+)
+
+// SchemaClass says what a step's columns depend on.
+type SchemaClass string
+
+// The schema classes.
+const (
+	Stable        SchemaClass = "stable"
+	Parametric    SchemaClass = "parametric"
+	DataDependent SchemaClass = "data_dependent"
+)
+
+// Stateless is the contract of a step that looks at one row at a time.
+func Stateless(schema SchemaClass) Contract {
+	return Contract{Memory: RowLocal, Emit: PerBatch, Schema: schema, State: "O(1)"}
+}
+
+// Record spells the contract as plans and statistics show it.
+func (c Contract) Record() flow.Record {
+	r := flow.Record{}.With("memory_class", string(c.Memory)).With("emit_class", string(c.Emit)).
+		With("schema_class", string(c.Schema)).With("state_estimate", c.State)
+	if c.Bytes > 0 {
+		return r.With("state_bytes_estimate", c.Bytes)
+	}
+	r = r.With("state_bytes_estimate", json.RawMessage("null"))
+	if c.Memory == KeyState || c.Memory == Blocking {
+		r = r.With("state_bytes_reason", "the state grows with the data, up to the run's memory budget")
+	}
+	return r
+}
+
+// Warnings names the traits of the contract that a user may not expect.
+func (c Contract) Warnings() []string {
+	warnings := []string{}
+	if c.Memory == Blocking {
+		warnings = append(warnings, "blocking")
+	}
+	if c.Emit == OnFlush {
+		warnings = append(warnings, "flush_latent")
+	}
+	if c.Memory == KeyState && !c.Capped {
+		warnings = append(warnings, "unbounded_state")
+	}
+	if c.Schema == DataDependent {
+		warnings = append(warnings, "data_dependent_schema")
+	}
+	return warnings
+}

@@ -1,0 +1,33 @@
+package rows
+
+import (
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op"
+)
+
+var filter = &op.Decl[filterArgs]{
+	Name:     "filter",
+	Summary:  "Keep the rows for which an expression is true.",
+	Examples: []op.Example{{Steps: `filter "qty > 5"`, In: "id,qty\n007,9\n008,2\n009,\n", Out: "id,qty\n007,9\n"}},
+	Contract: op.Stateless(op.Stable),
+	Bind:     bindFilter,
+}
+
+type filterArgs struct {
+	Expr op.Expr `arg:"expr,positional,required" help:"The condition. A row is dropped where it is false or null."`
+}
+
+func bindFilter(b *op.Binder, a *filterArgs) (op.Bound, error) {
+	condition, err := b.Predicate(a.Expr)
+	if err != nil {
+		return op.Bound{}, err
+	}
+	return op.Bound{ReadsOnlyNamed: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
+		kept, err := condition.Rows(t, b, true)
+		if err != nil {
+			return nil, err
+		}
+		return b.Keep(kept), nil
+	})}, nil
+}

@@ -1,0 +1,57 @@
+package rows
+
+import (
+	"bytes"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/expr"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op"
+)
+
+var grep = &op.Decl[grepArgs]{
+	Name:    "grep",
+	Summary: "Keep the rows in which a column holds some text.",
+	Examples: []op.Example{
+		{Pipeline: "text | grep error | text", In: "ok\nan error\n", Out: "an error\n"},
+		{Steps: `grep -rv "^O" city`, In: "city\nOslo\nLima\n", Out: "city\nLima\n"},
+	},
+	Contract: op.Stateless(op.Stable),
+	Bind:     bindGrep,
+}
+
+type grepArgs struct {
+	Pattern string    `arg:"pattern,positional,required,free" help:"What to look for, anywhere in the cell. Case counts."`
+	Column  op.Column `arg:"column,positional" default:"_line" help:"Where to look."`
+	Invert  bool      `arg:"invert" flag:"-v|-rv|-vr" help:"Keep the rows that do not match."`
+	Regex   bool      `arg:"regex" flag:"-r|-rv|-vr" help:"The pattern is an RE2 regular expression."`
+}
+
+func bindGrep(b *op.Binder, a *grepArgs) (op.Bound, error) {
+	reader, err := b.Reader(a.Column, column.AsText)
+	if err != nil {
+		return op.Bound{}, err
+	}
+	pattern := []byte(a.Pattern)
+	matches := func(text []byte) bool { return bytes.Contains(text, pattern) }
+	if a.Regex {
+		compiled, err := expr.CompileRegexp(a.Pattern)
+		if err != nil {
+			return op.Bound{}, err
+		}
+		matches = compiled.Match
+	}
+	return op.Bound{ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
+		cells, err := reader.Read(b)
+		if err != nil {
+			return nil, err
+		}
+		kept := b.Rows()
+		for row, tag := range cells.Tags {
+			if (!tag.IsNull() && matches(cells.Bytes(row))) != a.Invert {
+				kept = append(kept, int32(row))
+			}
+		}
+		return b.Keep(kept), nil
+	})}, nil
+}

@@ -1,0 +1,34 @@
+package rows
+
+import (
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op"
+)
+
+var head = &op.Decl[headArgs]{
+	Name:     "head",
+	Aliases:  []string{"slice-head"},
+	Summary:  "Keep the first rows, and stop reading.",
+	Help:     "Reading goes on to the end if an earlier step checks or reports on the whole input.",
+	Examples: []op.Example{{Steps: "head 2", In: "n\n1\n2\n3\n", Out: "n\n1\n2\n"}},
+	Contract: counting,
+	Bind:     bindHead,
+}
+
+var counting = op.Contract{Memory: op.BoundedState, Emit: op.PerBatch, Schema: op.Stable, State: "O(1)"}
+
+type headArgs struct {
+	N int64 `arg:"n,positional" default:"10" min:"0" help:"How many rows."`
+}
+
+func bindHead(_ *op.Binder, a *headArgs) (op.Bound, error) {
+	left := a.N
+	return op.Bound{Ordered: true, ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
+		taken := min(left, int64(b.Len))
+		if left -= taken; left == 0 {
+			t.Stop()
+		}
+		return b.Slice(0, int(taken)), nil
+	})}, nil
+}

@@ -1,0 +1,102 @@
+// Package plan is a pipeline as data: what every front door produces and the engine runs.
+package plan
+
+import (
+	"strings"
+
+	"github.com/headrace/headrace/internal/args"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op"
+)
+
+// Plan is a checked pipeline. It does not change, and may be run many times at once.
+type Plan struct {
+	// Source is a format.Opener's step and Sink an encoder's. Either is nil if left to the files' names.
+	Source, Sink *Step
+	Steps        []*Step
+}
+
+// Step is an operation or a codec with its arguments.
+type Step struct {
+	Decl op.Declared
+	// Args is what Decl.NewArgs returned, filled in.
+	Args any
+	// Span is the step in the pipeline's text, if it came from one.
+	Span diag.Span
+	// Label is what messages call the step, if not by its name.
+	Label string
+}
+
+// Name is the plan's name for the step.
+func (s *Step) Name() string { return s.Decl.Info().Name }
+
+// Word is the pipe language's name for the step.
+func (s *Step) Word() string {
+	if codec, ok := strings.CutPrefix(s.Name(), "codec."); ok {
+		word, _, _ := strings.Cut(codec, ".")
+		return word
+	}
+	return s.Name()
+}
+
+// Contract is the step's memory contract.
+func (s *Step) Contract() op.Contract { return s.Decl.ContractOf(s.Args) }
+
+// Blame adds the step to an error, and moves the error's position into the pipeline's text.
+func (s *Step) Blame(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	err := diag.From(cause)
+	if err.Step == "" && (err.Kind == diag.KindUsage || !strings.HasSuffix(s.Name(), ".decode")) {
+		if err.Step = s.Label; s.Label == "" {
+			err.Step = s.Word()
+		}
+	}
+	if s.Span.Text == "" || err.Span.Text == s.Span.Text || err.Kind != diag.KindUsage {
+		return err
+	}
+	// The step's own name is left out of the search, since a column may share it.
+	name, _, _ := strings.Cut(s.Span.String(), " ")
+	arguments := s.Span.Sub(len(name), len(s.Span.String()))
+	if within, ok := arguments.Find(err.Span.Text); ok {
+		err.Span = within.Sub(err.Span.Start, err.Span.End)
+	} else if word, ok := arguments.Find(err.Near); ok {
+		err.Span = word
+	} else if err.Span.Text == "" {
+		err.Span = s.Span
+	}
+	return err
+}
+
+// All lists the steps with the codecs that the plan states.
+func (p *Plan) All() []*Step {
+	var all []*Step
+	if p.Source != nil {
+		all = append(all, p.Source)
+	}
+	if all = append(all, p.Steps...); p.Sink != nil {
+		all = append(all, p.Sink)
+	}
+	return all
+}
+
+// String spells the plan in the pipe language.
+func (p *Plan) String() string {
+	var stages []string
+	for _, s := range p.All() {
+		stages = append(stages, strings.Join(append([]string{s.Word()}, args.ToWords(s.Args)...), " "))
+	}
+	return strings.Join(stages, " | ")
+}
+
+// JSON spells the plan as one line, with each step's contract.
+func (p *Plan) JSON() []byte {
+	var steps []flow.Record
+	for _, s := range p.All() {
+		step := flow.Record{}.With("op", s.Name()).With("args", args.ToJSON(s.Args))
+		steps = append(steps, append(step, s.Contract().Record()...))
+	}
+	return flow.Record{}.With("steps", steps).JSON()
+}

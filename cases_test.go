@@ -1,0 +1,9 @@
+package headrace_test
+
+import (
+	"testing"
+
+	"github.com/headrace/headrace/internal/replay"
+)
+
+func TestCases(t *testing.T) { replay.Golden(t, "testdata/cases/*.txt") }

@@ -1,0 +1,85 @@
+// Package headrace cleans, checks, joins and summarises CSV, JSON Lines and logs, as a stream.
+//
+// Compile a pipeline once, then run it from any reader to any writer. Cells that no step computes
+// leave as they came, and the output does not depend on the number of threads.
+package headrace
+
+import (
+	"context"
+	"io"
+
+	"github.com/headrace/headrace/internal/catalog"
+	"github.com/headrace/headrace/internal/engine"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/plan"
+)
+
+// Version returns the release of Headrace.
+func Version() string { return engine.Version }
+
+// Pipeline is a compiled pipeline. It is safe to run many times at once.
+type Pipeline struct {
+	plan    *plan.Plan
+	catalog *plan.Catalog
+}
+
+// Compile reads the pipe language, a recipe's name or a JSON plan. The error is an [*Error].
+// Columns are checked when the pipeline runs, before it writes anything.
+func Compile(pipeline string) (*Pipeline, error) {
+	c := catalog.New()
+	p, err := catalog.Compile(pipeline, c)
+	if err != nil {
+		return nil, publicError(err)
+	}
+	return &Pipeline{p, c}, nil
+}
+
+// String returns the pipeline in the pipe language, with aliases resolved.
+func (p *Pipeline) String() string { return p.plan.String() }
+
+// JSON returns the pipeline as a JSON plan, which Compile reads back.
+func (p *Pipeline) JSON() []byte { return p.plan.JSON() }
+
+// Options are the settings of a run. Every zero value is a default, and so is a nil *Options.
+type Options struct {
+	// Threads is the number of workers; by default one for each core.
+	Threads int
+	// Strict makes warnings errors.
+	Strict bool
+	// Follow infers types from the first row alone, so that a live stream flows at once.
+	Follow bool
+	// Errors, Stats and Samples take the side channels, as JSON Lines.
+	Errors, Stats, Samples io.Writer
+}
+
+// Result is what a run did. Its rows add up: RowsIn + RowsAdded = RowsOut + RowsDropped + RowsQuarantined + RowsSkipped.
+type Result struct {
+	RowsIn, RowsOut                                      int64
+	RowsAdded, RowsDropped, RowsQuarantined, RowsSkipped int64
+	BytesIn, BytesOut                                    int64
+	// Warnings tell of data that was dropped or changed by default. Check them, or set Strict.
+	Warnings []Warning
+}
+
+// Run streams in through the pipeline to out. An *os.File that is a regular file is read on all workers.
+//
+// The error is an [*Error], or the cause of a cancelled context. After an error, out holds the result
+// of the rows before the fault, and the Result counts them. Run does not wait for a Read that is
+// blocked when the run ends early; whatever that Read returns is discarded.
+func (p *Pipeline) Run(ctx context.Context, in io.Reader, out io.Writer, options *Options) (*Result, error) {
+	if options == nil {
+		options = &Options{}
+	}
+	settings := engine.Options{Catalog: p.catalog, Input: engine.Input{Reader: in}, Output: out, Threads: options.Threads, Strict: options.Strict}
+	settings.Follow = options.Follow
+	settings.Channels[flow.Errors], settings.Channels[flow.Stats], settings.Channels[flow.Samples] = options.Errors, options.Stats, options.Samples
+	r, err := engine.Run(ctx, p.plan, settings)
+	result := &Result{
+		RowsIn: r.RowsIn, RowsOut: r.RowsOut, BytesIn: r.BytesIn, BytesOut: r.BytesOut,
+		RowsAdded: r.Added, RowsDropped: r.Dropped, RowsQuarantined: r.Quarantined, RowsSkipped: r.Skipped,
+	}
+	for _, w := range r.Warnings {
+		result.Warnings = append(result.Warnings, Warning{Code: w.Code, Count: w.Count, First: newError(w.First), text: w.String()})
+	}
+	return result, publicError(err)
+}

@@ -1,0 +1,26 @@
+// Package catalog holds the plain lists of all that a pipeline can name.
+package catalog
+
+import (
+	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/format/csv"
+	"github.com/headrace/headrace/internal/format/text"
+	"github.com/headrace/headrace/internal/op/columns"
+	"github.com/headrace/headrace/internal/op/rows"
+	"github.com/headrace/headrace/internal/plan"
+)
+
+// New returns the built-in catalogue, which the caller may add to.
+func New() *plan.Catalog {
+	return &plan.Catalog{
+		Families: []plan.Family{
+			{Title: "Choosing rows", Operations: rows.Operations},
+			{Title: "Columns", Operations: columns.Operations},
+		},
+		Codecs: []*format.Codec{
+			&csv.CSV,
+			&csv.TSV,
+			&text.Codec,
+		},
+	}
+}

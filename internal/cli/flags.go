@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"io"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/headrace/headrace/internal/diag"
+)
+
+// flags are the options of a pipeline's run.
+type flags struct {
+	pipelineFile, input, output string
+	errors, samples, statsJSON  string
+	threads                     int
+	strict, follow              bool
+	quiet, progress             bool
+	printPlan, version, help    bool
+}
+
+func (f *flags) set() *pflag.FlagSet {
+	set := newFlagSet()
+	set.StringVarP(&f.pipelineFile, "file", "f", "", "read the pipeline from `FILE`")
+	set.StringVarP(&f.input, "input", "i", "", "read `FILE` instead of standard input")
+	set.StringVarP(&f.output, "output", "o", "", "write `FILE`, all or nothing, instead of standard output")
+	set.BoolVar(&f.strict, "strict", false, "make warnings errors")
+	set.BoolVar(&f.follow, "follow", false, "infer types from the first row, so that a live stream flows at once")
+	set.IntVar(&f.threads, "threads", 0, "use `N` workers (default: one for each core)")
+	set.StringVar(&f.errors, "errors", "", "write the errors channel to `FILE` (default: standard error)")
+	set.StringVar(&f.samples, "samples", "", "write the samples channel to `FILE`")
+	set.StringVar(&f.statsJSON, "stats-json", "", "write the statistics to `FILE`, or with - to standard error")
+	set.BoolVarP(&f.quiet, "quiet", "q", false, "print no statistics; warnings still show")
+	set.BoolVarP(&f.progress, "progress", "p", false, "show progress on standard error")
+	set.BoolVarP(&f.printPlan, "json", "j", false, "print the pipeline as a JSON plan, and do not run it")
+	set.BoolVarP(&f.version, "version", "v", false, "print the version")
+	set.BoolVarP(&f.help, "help", "h", false, "print this help")
+	return set
+}
+
+func newFlagSet() *pflag.FlagSet {
+	set := pflag.NewFlagSet("headrace", pflag.ContinueOnError)
+	set.SortFlags = false
+	set.SetOutput(io.Discard)
+	return set
+}
+
+// parseFlags reports a wrong flag with the nearest right one.
+func parseFlags(set *pflag.FlagSet, arguments []string) error {
+	err := set.Parse(arguments)
+	if err == nil {
+		return nil
+	}
+	if name, ok := strings.CutPrefix(err.Error(), "unknown flag: "); ok {
+		var names []string
+		set.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		return diag.Unknown("flag", name, names)
+	}
+	return diag.Usage("%v", err).WithFix("headrace --help lists the flags.")
+}

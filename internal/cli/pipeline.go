@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/headrace/headrace/internal/catalog"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/engine"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/output"
+	"github.com/headrace/headrace/internal/plan"
+)
+
+func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
+	var f flags
+	set := f.set()
+	if err := parseFlags(set, arguments); err != nil {
+		return err
+	}
+	switch {
+	case f.help:
+		return c.print(longUsage(set))
+	case f.version:
+		return c.print("headrace " + engine.Version + "\n")
+	case f.threads < 0 || f.threads > engine.MaxThreads:
+		return diag.Usage("--threads must be from 1 to %d, and is %d", engine.MaxThreads, f.threads)
+	}
+	p, rest, err := c.compile(f.pipelineFile, set.Args())
+	if err != nil {
+		return err
+	}
+	if len(rest) > 0 {
+		return diag.Usage("unexpected argument %q", rest[0]).WithFix("Put the whole pipeline in single quotes, and name the input with -i.")
+	}
+	if f.printPlan {
+		return c.print(string(p.JSON()) + "\n")
+	}
+	return c.execute(ctx, p, &f)
+}
+
+// compile reads the pipeline from its file, or else from the first argument, and returns the other arguments.
+func (c *Command) compile(path string, arguments []string) (p *plan.Plan, rest []string, err error) {
+	var text string
+	switch {
+	case path != "":
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return nil, nil, diag.Usage("%s", diag.System(err, "read the pipeline %s", path).Message)
+		}
+		text = string(content)
+	case len(arguments) == 0:
+		return nil, nil, diag.Usage("there is no pipeline").WithFix("Give one, as in: headrace -i data.csv 'csv | head 10 | table'")
+	default:
+		text, arguments = arguments[0], arguments[1:]
+	}
+	p, err = catalog.Compile(text, c.Catalog)
+	return p, arguments, err
+}
+
+func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags) (err error) {
+	options := engine.Options{Catalog: c.Catalog, Input: engine.Input{Name: f.input}, Threads: f.threads, Strict: f.strict}
+	options.Follow = f.follow
+	if f.input == "" || f.input == "-" {
+		options.Input = engine.Input{Reader: c.Stdin}
+	}
+	var files output.Files
+	defer files.Discard()
+	// Side channels explain a failed run, so they are kept; the main output is not.
+	var reports output.Files
+	defer func() {
+		if commitErr := reports.Commit(); err == nil {
+			err = commitErr
+		}
+	}()
+	var stats io.Writer
+	watched := isTerminal(c.Stderr)
+	if f.statsJSON == "-" || !f.quiet && !watched {
+		stats = c.Stderr
+	}
+	for _, stream := range []struct {
+		into      *io.Writer
+		files     *output.Files
+		path      string
+		otherwise io.Writer
+	}{
+		{&options.Output, &files, f.output, c.Stdout},
+		{&options.Channels[flow.Errors], &reports, f.errors, c.Stderr},
+		{&options.Channels[flow.Samples], &reports, f.samples, onlyIf(f.samples == "-", c.Stderr)},
+		{&options.Channels[flow.Stats], &reports, f.statsJSON, stats},
+	} {
+		if *stream.into = stream.otherwise; stream.path != "" && stream.path != "-" {
+			if *stream.into, err = stream.files.Create(stream.path); err != nil {
+				return err
+			}
+		}
+	}
+
+	meter := c.newMeter(f, &options, watched)
+	result, err := engine.Run(ctx, p, options)
+	meter.stop()
+	if err == nil {
+		err = files.Commit()
+	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintf(c.Stderr, "headrace: warning: %s\n", warning)
+	}
+	if err == nil && watched && !f.quiet {
+		fmt.Fprintln(c.Stderr, meter.summary(result))
+	}
+	return err
+}
+
+func onlyIf(wanted bool, w io.Writer) io.Writer {
+	if wanted {
+		return w
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/plan"
+)
+
+// stage is a step in a run.
+type stage struct {
+	*plan.Step
+	op.Bound
+	index  int
+	binder *op.Binder
+
+	// arrived counts what reached the step, and counters holds its own counts. Commits write them.
+	arrived  arrivals
+	counters []counter
+}
+
+type arrivals struct{ rows, batches int64 }
+
+type counter struct {
+	name  string
+	count int64
+}
+
+// layOut makes the stages, with the codecs that the plan leaves open.
+func (r *run) layOut(p *plan.Plan) {
+	source, sink := p.Source, p.Sink
+	if source == nil {
+		source = plan.Default(r.codecOf(r.Input.Name).Decoder)
+	}
+	if sink == nil {
+		sink = plan.Default(r.Catalog.Codec(source.Word()).Encoder)
+	}
+	for i, step := range slices.Concat([]*plan.Step{source}, p.Steps, []*plan.Step{sink}) {
+		r.stages = append(r.stages, &stage{Step: step, index: i})
+	}
+}
+
+// bindFrom binds and starts the steps from first on, up to one whose columns depend on the data.
+func (r *run) bindFrom(first int, schema column.Schema) error {
+	for _, s := range r.stages[first:] {
+		s.binder = &op.Binder{Env: &env{r, s}, In: schema, Workers: r.Threads, Memory: r.budget.Open()}
+		var err error
+		if s.Bound, err = s.Decl.(op.Operation).BindArgs(s.binder, s.Args); err != nil {
+			return s.Blame(err)
+		}
+		r.closeLater(s.Operator)
+		if !s.ReadsOnlyNamed {
+			schema.NeedAll()
+		}
+		if s.Deferred {
+			break
+		}
+		if s.Schema != nil {
+			if schema = s.Schema; schema.Check() != nil {
+				return s.Blame(schema.Check())
+			}
+		}
+	}
+	bound := r.boundAfter(first - 1)
+	laterCanFail := false
+	for _, s := range slices.Backward(bound) {
+		s.binder.KeepOrigin = laterCanFail || s.Deferred
+		laterCanFail = laterCanFail || !s.Infallible || s.Deferred
+	}
+	return r.start(bound)
+}
+
+// start holds back what the sink writes first, so that a run that fails before any row writes nothing.
+func (r *run) start(stages []*stage) error {
+	r.starting = true
+	defer func() { r.starting = false }()
+	for _, s := range stages {
+		if starter, ok := s.Operator.(flow.Starter); ok {
+			if err := r.call(s.index, starter.Start); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// boundAfter lists the bound steps that follow one.
+func (r *run) boundAfter(index int) []*stage {
+	later := r.stages[index+1:]
+	if unbound := slices.IndexFunc(later, func(s *stage) bool { return s.Operator == nil }); unbound >= 0 {
+		return later[:unbound]
+	}
+	return later
+}

@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"io"
+	"os"
+
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/plan"
+)
+
+// env implements op.Env for one step.
+type env struct {
+	*run
+	stage *stage
+}
+
+func (e *env) Open(path string) (*flow.Table, error) {
+	settings := format.Settings{ChunkSize: e.ChunkSize, JSONSpellings: e.JSONSpellings}
+	table, err := e.open(e.stage.index, Input{Name: path}, plan.Default(e.codecOf(path).Decoder), settings)
+	if err == nil {
+		table.Schema.NeedAll()
+	}
+	return table, err
+}
+
+func (e *env) ReadRules(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, diag.System(err, "open %s", path)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
+		return nil, diag.System(err, "read %s", path)
+	}
+	if int64(len(data)) > limit {
+		return nil, diag.Usage("%s is larger than the limit of %d bytes", path, limit).AtWord(path)
+	}
+	return data, nil
+}
+
+func (e *env) InputName(input int) string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.inputs[input]
+}
+
+func (e *env) Redact() { e.redacting = true }

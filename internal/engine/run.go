@@ -1,0 +1,169 @@
+// Package engine runs a plan: it binds the steps, schedules tasks over workers and commits their
+// output and events in input order.
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/plan"
+)
+
+// Options are the settings of one run. Every zero value is a default.
+type Options struct {
+	Catalog *plan.Catalog
+	Input   Input
+	Output  io.Writer
+	// Channels take the side channels' records; a nil one discards them.
+	Channels [flow.ChannelCount]io.Writer
+
+	Threads int
+	// Memory is the budget in bytes.
+	Memory int64
+	// Strict makes warnings errors.
+	Strict bool
+	format.Settings
+
+	// Progress is called after each commit, never twice at once. An error ends the run.
+	Progress func(Progress) error
+}
+
+// Progress is how far a run has come.
+type Progress struct {
+	RowsIn, RowsOut, BytesIn, BytesOut int64
+	// Finishing is set once the input is read, while steps pass on what they held.
+	Finishing bool
+}
+
+const defaultChunkSize = 256 << 10
+
+type run struct {
+	Options
+	ctx    context.Context
+	budget *memory.Budget
+	// stages are the source, the steps and the sink.
+	stages []*stage
+	// workers run the phases. control makes the calls between them.
+	workers []*worker
+	control *worker
+	closers []io.Closer
+
+	// mu guards what commits write, since a step may pull a second input while other tasks commit.
+	mu        sync.Mutex
+	inputs    []string
+	warnings  []diag.Warning
+	header    []byte
+	starting  bool
+	finishing bool
+	redacting bool
+	bytesOut  int64
+}
+
+// Run runs a plan to its end. The result is valid even with an error, which is a *diag.Error or
+// the context's.
+func Run(ctx context.Context, p *plan.Plan, options Options) (*Result, error) {
+	r := newRun(ctx, options)
+	err := r.execute(p)
+	for _, closer := range r.closers {
+		if closeErr := closer.Close(); err == nil && closeErr != nil {
+			err = diag.From(closeErr)
+		}
+	}
+	result := r.result()
+	if err == nil {
+		err = r.writeStats(result)
+	}
+	if fault, ok := errors.AsType[*diag.Error](err); ok && r.redacting {
+		fault.Redact()
+	}
+	return result, err
+}
+
+func newRun(ctx context.Context, options Options) *run {
+	if options.Threads <= 0 {
+		options.Threads = runtime.GOMAXPROCS(0)
+	}
+	options.Threads = min(options.Threads, MaxThreads)
+	if options.ChunkSize <= 0 {
+		options.ChunkSize = defaultChunkSize
+	}
+	if options.Memory <= 0 {
+		options.Memory = 1 << 62
+	}
+	r := &run{Options: options, ctx: ctx, budget: memory.NewBudget(options.Memory)}
+	r.control = r.newWorker(0)
+	for i := range options.Threads {
+		r.workers = append(r.workers, r.newWorker(i))
+	}
+	return r
+}
+
+// execute runs one phase for the input, and one for each step that holds rows back until its end.
+func (r *run) execute(p *plan.Plan) error {
+	r.layOut(p)
+	table, err := r.openMain()
+	if err != nil {
+		return err
+	}
+	if err := r.bindFrom(1, table.Schema); err != nil {
+		return err
+	}
+	var stream flow.Stream = table
+	for owner := 0; ; {
+		if stream != nil {
+			stoppedAt, err := r.newPhase(stream, owner, r.boundAfter(owner)).runOn(r.workers)
+			if err != nil {
+				return err
+			}
+			owner = max(owner, stoppedAt)
+		}
+		r.finishing = true
+		if owner++; owner == len(r.stages) {
+			return r.write(nil)
+		}
+		if stream, err = r.finish(owner); err != nil {
+			return err
+		}
+	}
+}
+
+// finish ends a step, and returns the rows that it held.
+func (r *run) finish(index int) (stream flow.Stream, err error) {
+	s := r.stages[index]
+	finisher, ok := s.Operator.(flow.Finisher)
+	if !ok {
+		return nil, nil
+	}
+	err = r.call(index, func(t *flow.Task) (err error) {
+		stream, err = finisher.Finish(t)
+		return err
+	})
+	r.closeLater(stream)
+	if err == nil && s.Deferred {
+		err = r.bindFrom(index+1, stream.(*flow.Table).Schema)
+	}
+	return stream, err
+}
+
+// call runs work for a step as a task of its own, between phases.
+func (r *run) call(index int, work func(t *flow.Task) error) error {
+	p := r.newPhase(flow.Once(work), index, nil)
+	_, err := p.runOn([]*worker{r.control})
+	return err
+}
+
+func (r *run) closeLater(resource any) {
+	if table, ok := resource.(*flow.Table); ok && table != nil {
+		resource = table.Stream
+	}
+	if closer, ok := resource.(io.Closer); ok {
+		r.closers = append(r.closers, closer)
+	}
+}

@@ -1,0 +1,26 @@
+# Sourced by the test, lint and benchmark scripts. All that they install goes into .tools/.
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+tools=${HEADRACE_TOOLS:-$root/.tools}
+mkdir -p "$tools/bin"
+export PATH="$tools/bin:$PATH"
+cd "$root"
+
+# use_python PACKAGE... activates the project's virtual environment, with the packages in it.
+use_python() {
+	[ -x "$tools/venv/bin/python" ] || python3 -m venv "$tools/venv"
+	export PATH="$tools/venv/bin:$PATH"
+	[ $# -eq 0 ] || python -m pip install --quiet --disable-pip-version-check "$@"
+}
+
+# run_parts FOLDER [NAME...] runs the folder's scripts, or only those named, and stops at a failure.
+run_parts() {
+	local folder=$1 part name
+	shift
+	for part in "$folder"/*; do
+		name=${part##*/[0-9][0-9]-}
+		if [ $# -eq 0 ] || [[ " $* " == *" $name "* ]]; then
+			echo "== ${folder##*/} $name (at ${SECONDS}s)"
+			bash -euo pipefail -c 'source scripts/tools.sh; source "$0"' "$part"
+		fi
+	done
+}

@@ -39,13 +39,16 @@ func (r *run) layOut(p *plan.Plan) {
 	}
 	for i, step := range slices.Concat([]*plan.Step{source}, p.Steps, []*plan.Step{sink}) {
 		r.stages = append(r.stages, &stage{Step: step, index: i})
+		if protector, ok := step.Args.(op.Protector); ok {
+			protector.Protect(&r.secrets)
+		}
 	}
 }
 
 // bindFrom binds and starts the steps from first on, up to one whose columns depend on the data.
 func (r *run) bindFrom(first int, schema column.Schema) error {
 	for _, s := range r.stages[first:] {
-		s.binder = &op.Binder{Env: &env{r, s}, In: schema, Workers: r.Threads, Memory: r.budget.Open()}
+		s.binder = &op.Binder{Env: &env{r, s}, In: schema, Workers: r.Threads, Memory: r.budget.Open(), Secrets: &r.secrets}
 		var err error
 		if s.Bound, err = s.Decl.(op.Operation).BindArgs(s.binder, s.Args); err != nil {
 			return s.Blame(err)
@@ -63,6 +66,11 @@ func (r *run) bindFrom(first int, schema column.Schema) error {
 			}
 		}
 	}
+	var schemas []column.Schema
+	for _, s := range r.boundAfter(0) {
+		schemas = append(schemas, s.binder.In)
+	}
+	r.secrets.Follow(schemas)
 	bound := r.boundAfter(first - 1)
 	laterCanFail := false
 	for _, s := range slices.Backward(bound) {

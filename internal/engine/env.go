@@ -46,5 +46,3 @@ func (e *env) InputName(input int) string {
 	defer e.mu.Unlock()
 	return e.inputs[input]
 }
-
-func (e *env) Redact() { e.redacting = true }

@@ -29,7 +29,7 @@ func (r *run) openMain() (*flow.Table, error) {
 
 // open starts decoding an input on behalf of the stage at index.
 func (r *run) open(index int, source Input, codec *plan.Step, settings format.Settings) (table *flow.Table, err error) {
-	in := &format.Input{Name: source.Name, Reader: source.Reader, Settings: settings}
+	in := &format.Input{Name: source.Name, Reader: source.Reader, Settings: settings, Secrets: &r.secrets}
 	if in.Reader == nil {
 		file, err := os.Open(source.Name)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/plan"
 )
 
@@ -54,6 +55,7 @@ type run struct {
 	workers []*worker
 	control *worker
 	closers []io.Closer
+	secrets op.Secrets
 
 	// mu guards what commits write, since a step may pull a second input while other tasks commit.
 	mu        sync.Mutex
@@ -62,7 +64,6 @@ type run struct {
 	header    []byte
 	starting  bool
 	finishing bool
-	redacting bool
 	bytesOut  int64
 }
 
@@ -80,7 +81,7 @@ func Run(ctx context.Context, p *plan.Plan, options Options) (*Result, error) {
 	if err == nil {
 		err = r.writeStats(result)
 	}
-	if fault, ok := errors.AsType[*diag.Error](err); ok && r.redacting {
+	if fault, ok := errors.AsType[*diag.Error](err); ok && r.secrets.Any() {
 		fault.Redact()
 	}
 	return result, err

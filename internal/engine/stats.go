@@ -50,7 +50,7 @@ func (r *run) result() *Result {
 		result.Dropped += max(lost, 0)
 		result.Added += max(-lost, 0)
 	}
-	if r.redacting {
+	if r.secrets.Any() {
 		for _, w := range result.Warnings {
 			w.First.Redact()
 		}

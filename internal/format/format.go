@@ -28,6 +28,8 @@ type Input struct {
 	Reader io.Reader
 	// File is set for a regular file, which workers read side by side. It holds what Reader would give.
 	File *io.SectionReader
+	// Secrets are the columns that the codec's diagnostics must not show.
+	Secrets *op.Secrets
 	Settings
 }
 

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/headrace/headrace/internal/column"
@@ -85,7 +84,7 @@ func (g *guarded) setAside(t *flow.Task, b *column.Batch, index int, misfits []i
 		}
 		return b.With(index, cells)
 	}
-	kept := b.Rows()
+	kept, view := b.Rows(), g.text.options.InputView(g.text.Secrets, g.schema)
 	for row := range b.Len {
 		if _, isMisfit := slices.BinarySearch(misfits, int32(row)); !isMisfit {
 			kept = append(kept, int32(row))
@@ -94,9 +93,9 @@ func (g *guarded) setAside(t *flow.Task, b *column.Batch, index int, misfits []i
 		at := flow.At(b, row)
 		_, line := column.SplitOrigin(at.Origin)
 		t.Count(at, flow.Quarantined, 1)
-		t.Send(at, flow.Errors, g.text.Diagnostic("type_error").With("action", "quarantine").With("severity", "error").
-			With("line", line).With("column", f.Name).With("message", "the cell "+f.Misfit(cells.At(row), f.Use.ComputedAs).Message).
-			With("data", json.RawMessage(g.schema.AppendJSONRow(nil, b, row))).JSON())
+		record := g.text.Diagnostic("type_error").With("action", "quarantine").With("severity", "error").
+			With("line", line).With("column", f.Name).With("message", "the cell "+f.Misfit(cells.At(row), f.Use.ComputedAs).Message)
+		t.Send(at, flow.Errors, view.WithRow(record, b, row).JSON())
 	}
 	return b.Take(kept)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op/audit"
 	"github.com/headrace/headrace/internal/simd"
 )
 
@@ -17,6 +18,7 @@ type TextOptions struct {
 	BatchSize      int `arg:"batch_size" min:"1" max:"65536" help:"Rows in the sample that settles dialect and types; 10,000 if omitted."`
 	MaxRecordBytes int `arg:"max_record_bytes" default:"67108864" min:"0" max:"1073741824" help:"The longest record; 0 for no limit."`
 	MaxErrorBytes  int `arg:"max_error_bytes" default:"4096" min:"0" max:"67108864" help:"The most of a bad record that a diagnostic shows."`
+	audit.Privacy
 }
 
 // The sample ends at whichever of these comes first.
@@ -201,10 +203,10 @@ func Terminated(t *flow.Task, data []byte) []byte {
 	return whole
 }
 
-// Preview adds the start of a bad record to a diagnostic.
+// Preview adds the start of a bad record to a diagnostic, as far as privacy allows.
 func (x *Text) Preview(r flow.Record, raw []byte) flow.Record {
 	shown := raw[:min(len(raw), x.options.MaxErrorBytes)]
-	r = r.With("raw_bytes", len(raw)).With("raw", string(bytes.ToValidUTF8(shown, nil)))
+	r = x.options.WithRaw(r.With("raw_bytes", len(raw)), x.Secrets, bytes.ToValidUTF8(shown, nil))
 	if len(shown) < len(raw) {
 		r = r.With("truncated", true)
 	}

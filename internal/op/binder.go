@@ -16,8 +16,6 @@ type Env interface {
 	ReadRules(path string, limit int64) ([]byte, error)
 	// InputName names the input that column.SplitOrigin numbers. It is safe for concurrent use.
 	InputName(input int) string
-	// Redact keeps cells out of the run's errors and warnings.
-	Redact()
 }
 
 // Binder is what a step is bound with.
@@ -29,6 +27,8 @@ type Binder struct {
 	Workers int
 	// Memory is the step's share of the run's budget.
 	Memory *memory.Account
+	// Secrets are the run's protected columns, which package audit looks after.
+	Secrets *Secrets
 	// KeepOrigin is for column.Pack: it is false where no later step could name a row's line.
 	// It is set only after all steps are bound, so a step reads it when it runs.
 	KeepOrigin bool

@@ -5,6 +5,7 @@ import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/op/audit"
 )
 
 type decodeArgs struct {
@@ -21,6 +22,7 @@ type decodeArgs struct {
 	Repair             bool      `arg:"repair" help:"Short for mode=repair."`
 	MaxColumns         int       `arg:"max_columns" default:"8192" min:"1" max:"65536" help:"The most cells that a row may have."`
 	format.TypeOptions
+	audit.Request
 	format.TextOptions
 }
 

@@ -18,6 +18,8 @@ type parser struct {
 	args   *decodeArgs
 	schema column.Schema
 	width  int
+	// audited counts the audit records of repairs.
+	audited int64
 }
 
 // Cut takes the last line end, unless the nearest quote before it whose role is plain opens a cell.

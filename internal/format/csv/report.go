@@ -4,6 +4,7 @@ import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/op/audit"
 )
 
 // The kinds of format.Note. Detail counts the record's cells.
@@ -36,10 +37,12 @@ func (p *parser) reportRagged(t *flow.Task, at flow.Place, note format.Note) err
 	mismatch := func(outcome string) *diag.Error {
 		return diag.Data("the row has %d cells where the header has %d%s", note.Detail, p.width, outcome)
 	}
-	diagnostic := func(mode, action, severity string) []byte {
-		return p.text.Preview(p.text.Diagnostic("field_count").With("mode", mode).With("action", action).With("severity", severity).
-			With("line", note.Line).With("byte_offset", note.Offset).With("expected_fields", p.width).
+	detailed := func(r flow.Record) []byte {
+		return p.text.Preview(r.With("line", note.Line).With("byte_offset", note.Offset).With("expected_fields", p.width).
 			With("actual_fields", note.Detail).With("message", mismatch("").Message), note.Raw).JSON()
+	}
+	diagnostic := func(mode, action, severity string) []byte {
+		return detailed(p.text.Diagnostic("field_count").With("mode", mode).With("action", action).With("severity", severity))
 	}
 	switch {
 	case p.args.Mode == "strict":
@@ -48,6 +51,10 @@ func (p *parser) reportRagged(t *flow.Task, at flow.Place, note format.Note) err
 	case p.args.Mode == "repair" || p.args.Repair:
 		t.Count(at, "rows_repaired", 1)
 		t.Send(at, flow.Errors, diagnostic("repair", "repair", "warning"))
+		if p.args.Audit && p.audited < p.args.AuditLimit {
+			p.audited++
+			t.Send(at, flow.Stats, detailed(audit.Event("codec.csv.decode", "row_repaired", "csv_field_count").With("mode", "repair").With("action", "repair")))
+		}
 	case note.Kind == shortRow:
 		t.Warn(at, "short_row", func() *diag.Error {
 			return mismatch(", so it is padded with nulls").WithFix("State mode=strict to refuse such rows, or mode=repair to list them.")

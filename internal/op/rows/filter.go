@@ -4,6 +4,7 @@ import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/op/audit"
 )
 
 var filter = &op.Decl[filterArgs]{
@@ -16,6 +17,7 @@ var filter = &op.Decl[filterArgs]{
 
 type filterArgs struct {
 	Expr op.Expr `arg:"expr,positional,required" help:"The condition. A row is dropped where it is false or null."`
+	audit.Options
 }
 
 func bindFilter(b *op.Binder, a *filterArgs) (op.Bound, error) {
@@ -23,8 +25,18 @@ func bindFilter(b *op.Binder, a *filterArgs) (op.Bound, error) {
 	if err != nil {
 		return op.Bound{}, err
 	}
-	return op.Bound{ReadsOnlyNamed: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
+	log, err := a.Log(b, b.In)
+	if err != nil {
+		return op.Bound{}, err
+	}
+	dropped := func(_ int, number int64) flow.Record {
+		return audit.Event("filter", "row_dropped", "predicate_false").With("expr", string(a.Expr)).With("row", number)
+	}
+	return op.Bound{ReadsOnlyNamed: true, Lanes: log.Lanes(), Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 		kept, err := condition.Rows(t, b, true)
+		if err == nil && log.Open() {
+			err = log.Write(t, b, audit.Others(b, kept), dropped)
+		}
 		if err != nil {
 			return nil, err
 		}

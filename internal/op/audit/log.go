@@ -1,0 +1,97 @@
+package audit
+
+import (
+	"sync/atomic"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op"
+)
+
+// Emitted is the counter of a step's audit records. A step that always shows it reports it as 0.
+const Emitted = "audit_emitted"
+
+// Log numbers a step's rows and writes its records up to a limit. Only the counting is done in
+// order, in one lane; the records are made on all workers.
+type Log struct {
+	*View
+	// Lane is the lane of the step that the log uses.
+	Lane int
+
+	channel flow.Channel
+	counted bool
+	on      bool
+	seen    int64
+	left    atomic.Int64
+}
+
+// Log binds the options to the columns of the rows that the records show. The log is off unless audit was asked for.
+func (o *Options) Log(b *op.Binder, schema column.Schema) (*Log, error) {
+	view, err := o.View(b, schema)
+	if err != nil || !o.Audit {
+		return &Log{View: view}, err
+	}
+	log := NewLog(view, flow.Stats, o.AuditLimit)
+	log.counted = true
+	return log, nil
+}
+
+// NewLog returns a log that is on, for records other than audit records.
+func NewLog(view *View, channel flow.Channel, limit int64) *Log {
+	view.need()
+	log := &Log{View: view, channel: channel, on: true}
+	log.left.Store(limit)
+	return log
+}
+
+// Lanes is what the log adds to op.Bound.Lanes.
+func (l *Log) Lanes() int { return column.Bit(l.on) }
+
+// Open reports whether the log still takes records. While it does, the step calls Write for every
+// batch, even with no rows to report; afterwards it can spare itself the search for them.
+func (l *Log) Open() bool { return l.left.Load() > 0 }
+
+// Write sends a record for each of the rows, which never fall and may repeat, while the limit lasts.
+// b is the whole batch that reached the step, before or after its changes. record gets an index into
+// rows and the row's number from 1; the log adds the row itself. Write enters the lane, so the step
+// looks for faults first.
+func (l *Log) Write(t *flow.Task, b *column.Batch, rows []int32, record func(i int, number int64) flow.Record) error {
+	if !l.Open() {
+		return nil
+	}
+	var first, granted int64
+	err := t.InOrder(l.Lane, func() error {
+		first, granted = l.seen+1, min(int64(len(rows)), l.left.Load())
+		l.seen += int64(b.Len)
+		l.left.Add(-granted)
+		return nil
+	})
+	for i, row := range rows[:granted] {
+		at := flow.At(b, int(row))
+		t.Send(at, l.channel, l.WithRow(record(i, first+int64(row)), b, int(row)).JSON())
+		if l.counted {
+			t.Count(at, Emitted, 1)
+		}
+	}
+	return err
+}
+
+// Event starts an audit record.
+func Event(step, event, reason string) flow.Record {
+	return make(flow.Record, 0, 16).With("type", "audit").With("op", step).With("event", event).With("reason", reason).With("channel", "audit")
+}
+
+// Others lists the rows of a batch that are not among the given ones, which rise.
+func Others(b *column.Batch, rows []int32) []int32 {
+	others, next := b.Rows(), int32(0)
+	for _, row := range rows {
+		for ; next < row; next++ {
+			others = append(others, next)
+		}
+		next++
+	}
+	for ; int(next) < b.Len; next++ {
+		others = append(others, next)
+	}
+	return others
+}

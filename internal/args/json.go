@@ -77,7 +77,38 @@ func (p *Param) setJSON(v reflect.Value, value json.RawMessage) error {
 	if err := diag.From(err); err.Kind == diag.KindUsage {
 		return err
 	}
+	if words := jsonWords(value); p.Variadic && words != nil {
+		for _, word := range words {
+			if err := p.set(v, Word{Raw: word}); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	return diag.Usage("%s cannot be %s: it takes %s", p.Name, diag.Shorten(string(value)), p.Kind).AtWord(p.Name)
+}
+
+// jsonWords spells a list of scalars as words, and an object of them as NAME=VALUE words, so that
+// builders can say ["-age"] and {"total": "a*b"}. It returns nil for anything else.
+func jsonWords(value json.RawMessage) (words []string) {
+	members, err := Members(value)
+	isObject := err == nil
+	var items []json.RawMessage
+	_ = json.Unmarshal(value, &items)
+	for _, item := range items {
+		members = append(members, Member{Value: item})
+	}
+	for _, m := range members {
+		text, ok := ScalarText(m.Value)
+		if !ok {
+			return nil
+		}
+		if isObject {
+			text = QuoteAlways(m.Key) + "=" + QuoteAlways(text)
+		}
+		words = append(words, text)
+	}
+	return words
 }
 
 // ScalarText returns a JSON string's text, or a number's or boolean's spelling.

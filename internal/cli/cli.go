@@ -25,7 +25,7 @@ type Command struct {
 	Stdout, Stderr io.Writer
 }
 
-// subcommand is a first argument that is not a pipeline.
+// subcommand is a first argument that is not a pipeline. Help leaves out one with no usage.
 type subcommand struct {
 	name, usage, summary string
 	run                  func(c *Command, ctx context.Context, arguments []string) error
@@ -34,6 +34,7 @@ type subcommand struct {
 func subcommands() []subcommand {
 	return []subcommand{
 		{"help", "help [STEP]", "Describe a step, codec or function, or list them all.", (*Command).help},
+		{name: "host", run: (*Command).host},
 	}
 }
 

@@ -31,7 +31,9 @@ func longUsage(set *pflag.FlagSet) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%sFlags:\n%s\nCommands:\n", intro, set.FlagUsages())
 	for _, s := range subcommands() {
-		fmt.Fprintf(&text, "  headrace %-24s %s\n", s.usage, s.summary)
+		if s.usage != "" {
+			fmt.Fprintf(&text, "  headrace %-24s %s\n", s.usage, s.summary)
+		}
 	}
 	text.WriteString("\nExit codes: 0 success, 1 the data or the system failed the run, 2 the command or pipeline is wrong.\n")
 	return text.String()

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"io"
-	"os"
 
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
@@ -17,8 +16,13 @@ type env struct {
 }
 
 func (e *env) Open(path string) (*flow.Table, error) {
+	file, err := e.openNamed(path, false)
+	if err != nil {
+		return nil, err
+	}
+	e.closers = append(e.closers, file)
 	settings := format.Settings{ChunkSize: e.ChunkSize, JSONSpellings: e.JSONSpellings}
-	table, err := e.open(e.stage.index, Input{Name: path}, plan.Default(e.codecOf(path).Decoder), settings)
+	table, err := e.open(e.stage.index, Input{Name: path, Reader: file}, plan.Default(e.codecOf(path).Decoder), settings)
 	if err == nil {
 		table.Schema.NeedAll()
 	}
@@ -26,9 +30,9 @@ func (e *env) Open(path string) (*flow.Table, error) {
 }
 
 func (e *env) ReadRules(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := e.openNamed(path, true)
 	if err != nil {
-		return nil, diag.System(err, "open %s", path)
+		return nil, err
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, limit+1))

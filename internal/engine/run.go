@@ -25,6 +25,10 @@ type Options struct {
 	// Channels take the side channels' records; a nil one discards them.
 	Channels [flow.ChannelCount]io.Writer
 
+	// Dir is where relative paths start, if not in the process's working folder.
+	Dir    string
+	Policy *Policy
+
 	Threads int
 	// Memory is the budget in bytes.
 	Memory int64

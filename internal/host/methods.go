@@ -1,0 +1,49 @@
+package host
+
+import (
+	"github.com/headrace/headrace/internal/catalog"
+	"github.com/headrace/headrace/internal/engine"
+)
+
+// methods lists the calls of the protocol. Each function documents its parameters and result.
+func methods() map[string]method {
+	return map[string]method{
+		"version":      typed(version),
+		"compile":      typed(compile),
+		"recipes":      typed(recipes),
+		"declarations": typed(declarations),
+		"open":         typed(openRun),
+		"step":         typed(stepRun),
+		"close":        typed(closeHandle),
+	}
+}
+
+func version(*call, *struct{}) (any, error) { return engine.Version, nil }
+
+type pipelineParams struct {
+	// Pipeline is the pipe language, a recipe's name or a JSON plan.
+	Pipeline string `json:"pipeline"`
+}
+
+// compile returns a pipeline as the text of a JSON plan, and in the pipe language.
+func compile(c *call, params *pipelineParams) (any, error) {
+	p, err := catalog.Compile(params.Pipeline, c.catalog)
+	if err != nil {
+		return nil, err
+	}
+	return map[string]string{"plan": string(p.JSON()), "text": p.String()}, nil
+}
+
+// recipes lists the built-in recipes.
+func recipes(c *call, _ *struct{}) (any, error) {
+	list := []map[string]string{}
+	for _, r := range c.catalog.Recipes {
+		list = append(list, map[string]string{"name": r.Name, "dsl": r.Pipeline, "description": r.Description})
+	}
+	return list, nil
+}
+
+func declarations(c *call, _ *struct{}) (any, error) { return Declare(c.catalog), nil }
+
+// closeHandle ends a run, or frees whatever else a handle stands for. It replies when all is cleaned up.
+func closeHandle(c *call, h *handle) (any, error) { return nil, c.release(*h) }

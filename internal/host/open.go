@@ -1,0 +1,159 @@
+package host
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/headrace/headrace/internal/args"
+	"github.com/headrace/headrace/internal/catalog"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/engine"
+	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/output"
+	"github.com/headrace/headrace/internal/plan"
+)
+
+type openParams struct {
+	pipelineParams
+	// Dir is the host's working folder.
+	Dir string `json:"dir"`
+	// InputFiles are read by the engine. Without them the host pushes the input.
+	InputFiles   []string `json:"input_files"`
+	SourceColumn string   `json:"source_column"`
+	Compression  string   `json:"compression"`
+	// OutputFile is written all or nothing, in place of the main channel.
+	OutputFile string `json:"output_file"`
+	// InputFormat and OutputFormat name codecs that replace the pipeline's own.
+	InputFormat  string `json:"input_format"`
+	OutputFormat string `json:"output_format"`
+
+	Threads       int    `json:"threads"`
+	Strict        bool   `json:"strict"`
+	Follow        bool   `json:"follow"`
+	Memory        string `json:"memory"`
+	SpillDir      string `json:"spill_dir"`
+	AllowBlocking *bool  `json:"allow_blocking"`
+
+	AllowFS        bool   `json:"allow_fs"`
+	AllowRulesFile bool   `json:"allow_rules_file"`
+	WorkspaceRoot  string `json:"workspace_root"`
+}
+
+// openRun starts a run. It returns the run's handle, and the step that would read its output back, if there is one.
+func openRun(c *call, params *openParams) (any, error) {
+	p, err := params.plan(c.catalog)
+	if err != nil {
+		return nil, err
+	}
+	options, err := params.options(c.catalog)
+	if err != nil {
+		return nil, err
+	}
+	files := new(output.Files)
+	if params.OutputFile != "" {
+		if options.Output, err = files.Create(options.InDir(params.OutputFile)); err != nil {
+			return nil, err
+		}
+	}
+	r := NewRun(c.ctx)
+	r.Start(p, options, func(err error) error {
+		if err != nil {
+			files.Discard()
+			return err
+		}
+		return files.Commit()
+	})
+	return struct {
+		handle
+		Reader any `json:"reader,omitempty"`
+	}{c.keep(r), readerOf(p, params.InputFiles, c.catalog)}, nil
+}
+
+func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
+	options := engine.Options{
+		Catalog: c, Dir: params.Dir, Threads: params.Threads, Strict: params.Strict,
+		Policy: &engine.Policy{AllowFS: params.AllowFS, AllowRulesFile: params.AllowRulesFile, Root: params.WorkspaceRoot},
+	}
+	options.Follow = params.Follow
+	if params.Threads < 0 || params.Threads > engine.MaxThreads {
+		return options, diag.Usage("threads must be from 1 to %d, and is %d", engine.MaxThreads, params.Threads)
+	}
+	if params.InputFiles != nil && (len(params.InputFiles) == 0 || slices.Contains(params.InputFiles, "")) {
+		return options, diag.Usage("the list of input files is empty, or has an empty name")
+	}
+	for _, name := range params.InputFiles {
+		options.Input = engine.Input{Name: name}
+	}
+	return options, nil
+}
+
+// plan compiles the pipeline, with the codecs and the source column that the options ask for.
+func (params *openParams) plan(c *plan.Catalog) (*plan.Plan, error) {
+	p, err := catalog.Compile(params.Pipeline, c)
+	if err != nil {
+		return nil, err
+	}
+	if p.Source, err = withCodec(c, p.Source, params.InputFormat, ".decode"); err != nil {
+		return nil, err
+	}
+	if p.Sink, err = withCodec(c, p.Sink, params.OutputFormat, ".encode"); err != nil {
+		return nil, err
+	}
+	if params.SourceColumn != "" {
+		decl, err := c.Resolve("source-name", false, false)
+		if err != nil {
+			return nil, err
+		}
+		step, err := plan.StepFromJSON(decl, args.Marshal(map[string]string{"result": params.SourceColumn}))
+		if err != nil {
+			return nil, err
+		}
+		p.Steps = slices.Insert(p.Steps, 0, step)
+	}
+	return p, nil
+}
+
+func withCodec(c *plan.Catalog, stated *plan.Step, name, direction string) (*plan.Step, error) {
+	if name == "" || stated != nil && stated.Word() == name {
+		return stated, nil
+	}
+	decl, err := c.Resolve(name+direction, direction == ".decode", direction == ".encode")
+	if err != nil {
+		return nil, err
+	}
+	return plan.Default(decl), nil
+}
+
+// readerOf returns the decoder of a plan's output, with those of the encoder's arguments that it shares.
+func readerOf(p *plan.Plan, inputs []string, c *plan.Catalog) any {
+	var codec *format.Codec
+	switch {
+	case p.Sink != nil:
+		codec = c.Codec(p.Sink.Word())
+	case p.Source != nil:
+		codec = c.Codec(p.Source.Word())
+	case len(inputs) > 0:
+		codec = c.CodecOfFile(inputs[0])
+	}
+	if codec == nil {
+		codec = c.Codecs[0]
+	}
+	if codec.Decoder == nil {
+		return nil
+	}
+	shared := map[string]json.RawMessage{}
+	if p.Sink != nil {
+		stated, _ := args.Members(args.ToJSON(p.Sink.Args))
+		for _, m := range stated {
+			if takes(codec.Decoder, m.Key) {
+				shared[m.Key] = m.Value
+			}
+		}
+	}
+	return map[string]any{"op": codec.Decoder.Info().Name, "args": shared}
+}
+
+func takes(decl op.Declared, name string) bool {
+	return slices.ContainsFunc(args.Params(decl.NewArgs()), func(p args.Param) bool { return p.Name == name })
+}

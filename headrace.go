@@ -70,7 +70,7 @@ func (p *Pipeline) Run(ctx context.Context, in io.Reader, out io.Writer, options
 	if options == nil {
 		options = &Options{}
 	}
-	settings := engine.Options{Catalog: p.catalog, Input: engine.Input{Reader: in}, Output: out, Threads: options.Threads, Strict: options.Strict}
+	settings := engine.Options{Catalog: p.catalog, Inputs: []engine.Input{{Reader: in}}, Output: out, Threads: options.Threads, Strict: options.Strict}
 	settings.Follow = options.Follow
 	settings.Channels[flow.Errors], settings.Channels[flow.Stats], settings.Channels[flow.Samples] = options.Errors, options.Stats, options.Samples
 	r, err := engine.Run(ctx, p.plan, settings)

@@ -11,18 +11,19 @@ import (
 
 // flags are the options of a pipeline's run.
 type flags struct {
-	pipelineFile, input, output string
-	errors, samples, statsJSON  string
-	threads                     int
-	strict, follow              bool
-	quiet, progress             bool
-	printPlan, version, help    bool
+	pipelineFile, output       string
+	inputs                     []string
+	errors, samples, statsJSON string
+	threads                    int
+	strict, follow             bool
+	quiet, progress            bool
+	printPlan, version, help   bool
 }
 
 func (f *flags) set() *pflag.FlagSet {
 	set := newFlagSet()
 	set.StringVarP(&f.pipelineFile, "file", "f", "", "read the pipeline from `FILE`")
-	set.StringVarP(&f.input, "input", "i", "", "read `FILE` instead of standard input")
+	set.StringArrayVarP(&f.inputs, "input", "i", nil, "read `FILE`, or the files that a pattern matches, instead of standard input; may be repeated")
 	set.StringVarP(&f.output, "output", "o", "", "write `FILE`, all or nothing, instead of standard output")
 	set.BoolVar(&f.strict, "strict", false, "make warnings errors")
 	set.BoolVar(&f.follow, "follow", false, "infer types from the first row, so that a live stream flows at once")

@@ -35,8 +35,10 @@ func (c *Command) newMeter(f *flags, options *engine.Options, watched bool) *met
 	if !f.progress && (!watched || f.quiet) {
 		return m
 	}
-	if info, err := os.Stat(options.Input.Name); err == nil && info.Mode().IsRegular() {
-		m.total = info.Size()
+	for _, input := range options.Inputs {
+		if info, err := os.Stat(input.Name); err == nil && info.Mode().IsRegular() {
+			m.total += info.Size()
+		}
 	}
 	m.piped = m.total == 0 && !f.follow
 	m.mu.Lock()

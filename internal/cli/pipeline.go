@@ -32,9 +32,7 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	if len(rest) > 0 {
-		return diag.Usage("unexpected argument %q", rest[0]).WithFix("Put the whole pipeline in single quotes, and name the input with -i.")
-	}
+	f.inputs = append(f.inputs, rest...)
 	if f.printPlan {
 		return c.print(string(p.JSON()) + "\n")
 	}
@@ -61,10 +59,10 @@ func (c *Command) compile(path string, arguments []string) (p *plan.Plan, rest [
 }
 
 func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags) (err error) {
-	options := engine.Options{Catalog: c.Catalog, Input: engine.Input{Name: f.input}, Threads: f.threads, Strict: f.strict}
-	options.Follow = f.follow
-	if f.input == "" || f.input == "-" {
-		options.Input = engine.Input{Reader: c.Stdin}
+	options := engine.Options{Catalog: c.Catalog, OutputName: f.output, Threads: f.threads, Strict: f.strict}
+	options.Follow, options.Terminal = f.follow, (f.output == "" || f.output == "-") && isTerminal(c.Stdout)
+	if err := c.addInputs(&options, f.inputs); err != nil {
+		return err
 	}
 	var files output.Files
 	defer files.Discard()

@@ -66,6 +66,9 @@ const (
 
 const lineBits = 44
 
+// MaxInputs is how many inputs an origin can tell apart.
+const MaxInputs = 1 << (63 - lineBits)
+
 // MakeOrigin packs the number of a run's input and a line in it.
 func MakeOrigin(input int, line int64) int64 { return int64(input)<<lineBits | line }
 

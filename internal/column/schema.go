@@ -103,6 +103,8 @@ type Use struct {
 	FromText bool
 	// LateKeys is set where the input's rows may have the hidden column of that name.
 	LateKeys bool
+	// OnlyMarkers is set where the sample held null markers and no other value.
+	OnlyMarkers bool
 	// Native is the input format's own description of the column, for an output that can keep it.
 	Native any
 }

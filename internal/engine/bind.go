@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/headrace/headrace/internal/column"
@@ -28,15 +29,11 @@ type counter struct {
 	count int64
 }
 
-// layOut makes the stages, with the codecs that the plan leaves open.
+// layOut makes the stages. The first codec stands in for those that are settled once the input is open.
 func (r *run) layOut(p *plan.Plan) {
-	source, sink := p.Source, p.Sink
-	if source == nil {
-		source = plan.Default(r.codecOf(r.Input.Name).Decoder)
-	}
-	if sink == nil {
-		sink = plan.Default(r.Catalog.Codec(source.Word()).Encoder)
-	}
+	r.plan, r.loneWriter = p, r.asWriter(p)
+	source := cmp.Or(p.Source, plan.Default(r.Catalog.Codecs[0].Decoder))
+	sink := cmp.Or(p.Sink, plan.Default(r.Catalog.Codecs[0].Encoder))
 	for i, step := range slices.Concat([]*plan.Step{source}, p.Steps, []*plan.Step{sink}) {
 		r.stages = append(r.stages, &stage{Step: step, index: i})
 		if protector, ok := step.Args.(op.Protector); ok {

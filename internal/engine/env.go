@@ -5,8 +5,6 @@ import (
 
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
-	"github.com/headrace/headrace/internal/format"
-	"github.com/headrace/headrace/internal/plan"
 )
 
 // env implements op.Env for one step.
@@ -21,8 +19,7 @@ func (e *env) Open(path string) (*flow.Table, error) {
 		return nil, err
 	}
 	e.closers = append(e.closers, file)
-	settings := format.Settings{ChunkSize: e.ChunkSize, JSONSpellings: e.JSONSpellings}
-	table, err := e.open(e.stage.index, Input{Name: path, Reader: file}, plan.Default(e.codecOf(path).Decoder), settings)
+	table, err := e.openLookup(e.stage.index, Input{Name: path, Reader: file})
 	if err == nil {
 		table.Schema.NeedAll()
 	}

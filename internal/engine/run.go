@@ -20,8 +20,14 @@ import (
 // Options are the settings of one run. Every zero value is a default.
 type Options struct {
 	Catalog *plan.Catalog
-	Input   Input
-	Output  io.Writer
+	// Inputs are read in turn, and their columns matched by name.
+	Inputs []Input
+	// MoreInputs, if set, waits for the next input after those. It may have no new columns.
+	MoreInputs func() (Input, bool)
+	Output     io.Writer
+	// OutputName and Terminal choose the output's codec, where the plan leaves it out.
+	OutputName string
+	Terminal   bool
 	// Channels take the side channels' records; a nil one discards them.
 	Channels [flow.ChannelCount]io.Writer
 
@@ -53,6 +59,9 @@ type run struct {
 	Options
 	ctx    context.Context
 	budget *memory.Budget
+	plan   *plan.Plan
+	// loneWriter is set where the plan is one codec, which may be meant for the output.
+	loneWriter *plan.Step
 	// stages are the source, the steps and the sink.
 	stages []*stage
 	// workers run the phases. control makes the calls between them.

@@ -28,10 +28,9 @@ func (c *charset) settle(data []byte, found simd.Charset) (switchAt, breaksAt in
 		return -1, -1
 	}
 	if c.Load() == onlyASCII {
-		first := simd.ASCIIPrefix(data)
-		if _, size := utf8.DecodeRune(data[first:]); size == 1 {
+		if startsWindows1252(data) {
 			c.Store(isWindows1252)
-			return first, -1
+			return simd.ASCIIPrefix(data), -1
 		}
 		c.Store(isUTF8)
 	}
@@ -43,6 +42,12 @@ func (c *charset) settle(data []byte, found simd.Charset) (switchAt, breaksAt in
 		at += size
 	}
 	return -1, -1
+}
+
+// startsWindows1252 reports whether the first byte that is not ASCII starts no character of UTF-8.
+func startsWindows1252(data []byte) bool {
+	r, size := utf8.DecodeRune(data[simd.ASCIIPrefix(data):])
+	return r == utf8.RuneError && size == 1
 }
 
 func fromWindows1252(a *memory.Arena, data []byte) []byte {

@@ -62,6 +62,9 @@ func (x *Text) Stream(parser Parser, maxRows int64) flow.Stream {
 	if x.File != nil {
 		x.Head, x.AtEnd = nil, false // the workers read it again, side by side
 	}
+	if x.Delivered == nil {
+		x.Delivered = new(int64)
+	}
 	return &chunks{Text: x, parser: parser, maxRows: maxRows, ended: maxRows == 0, confirmed: x.offset}
 }
 
@@ -75,10 +78,9 @@ type chunks struct {
 	counted bool
 	window  [4 << 10]byte
 
-	// Owned by the lane, like Text.Line.
+	// Owned by the lane, like Text.Line and Input.Delivered.
 	leftover  []byte
 	retryAt   int
-	rows      int64
 	confirmed int64
 	satisfied bool
 }
@@ -238,8 +240,8 @@ func (s *chunks) deliver(t *flow.Task, c *chunk) (*column.Batch, error) {
 	b := s.number(t, c)
 	// Whatever lies past the last wanted row is not looked at.
 	wanted := b.Len + 1
-	if s.satisfied = s.maxRows >= 0 && s.rows+int64(b.Len) >= s.maxRows; s.satisfied {
-		wanted = int(s.maxRows - s.rows)
+	if s.satisfied = s.maxRows >= 0 && *s.Delivered+int64(b.Len) >= s.maxRows; s.satisfied {
+		wanted = int(s.maxRows - *s.Delivered)
 	}
 	if switchAt >= 0 {
 		if row := c.rowOfLine(b.Len, switchLine); row < wanted {
@@ -265,7 +267,7 @@ func (s *chunks) deliver(t *flow.Task, c *chunk) (*column.Batch, error) {
 	}
 	s.leftover = append(s.leftover[:0], c.data[c.Consumed:]...)
 	s.retryAt = min(2*len(s.leftover), s.RecordLimit()+2)
-	s.Line, s.rows, s.confirmed = s.Line+int64(c.Lines), s.rows+int64(b.Len), s.confirmed+int64(c.Consumed)
+	s.Line, *s.Delivered, s.confirmed = s.Line+int64(c.Lines), *s.Delivered+int64(b.Len), s.confirmed+int64(c.Consumed)
 	return b, fault
 }
 
@@ -281,7 +283,7 @@ func (s *chunks) number(t *flow.Task, c *chunk) *column.Batch {
 	b.Hidden[column.Position] = column.Lazy(&column.Counter{Step: 1}, 0)
 	b.Hidden[column.Origin] = column.Lazy(&column.Counter{Start: column.MakeOrigin(s.Number, s.Line), Step: 1, Offsets: c.RowLines}, 0)
 	if s.RowNumbers {
-		b.Hidden[column.RowNumber] = column.Lazy(&column.Counter{Start: s.rows + 1, Step: 1}, 0)
+		b.Hidden[column.RowNumber] = column.Lazy(&column.Counter{Start: *s.Delivered + 1, Step: 1}, 0)
 	}
 	return b
 }

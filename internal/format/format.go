@@ -3,8 +3,6 @@
 package format
 
 import (
-	"io"
-
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
@@ -15,42 +13,13 @@ type Codec struct {
 	Name string
 	// Extensions are the endings of its files' names, with the dot.
 	Extensions []string
-	Decoder    Opener
-	Encoder    op.Operation
-}
-
-// Input is one stream of bytes to decode.
-type Input struct {
-	// Name is what messages call it; empty for a stream without one.
-	Name string
-	// Number goes into each row's origin.
-	Number int
-	Reader io.Reader
-	// File is set for a regular file, which workers read side by side. It holds what Reader would give.
-	File *io.SectionReader
-	// Secrets are the columns that the codec's diagnostics must not show.
-	Secrets *op.Secrets
-	Settings
-}
-
-// Settings are a run's wishes for all of its inputs.
-type Settings struct {
-	// ChunkSize is about how many bytes make one task.
-	ChunkSize int
-	// Follow makes the sample one row.
-	Follow bool
-	// RowNumbers and Records ask for the hidden columns RowNumber and Record.
-	RowNumbers, Records bool
-	// JSONSpellings infers only numbers and booleans as JSON spells them: no dates, notations or null markers.
-	JSONSpellings bool
-}
-
-// Pushed is a reader that a host feeds, and that wants all complete rows processed before it is
-// asked for more than it has.
-type Pushed interface {
-	io.Reader
-	// Buffered reports whether a Read would return at once.
-	Buffered() bool
+	// Recognises, if set, reports whether an input that starts so is in this format. It gets the
+	// first line, or 512 bytes of it. Unless the format is Binary, that is UTF-8 with no byte order mark.
+	Recognises func(start []byte) bool
+	// Binary formats are never written to a terminal, and their content beats a file's name.
+	Binary  bool
+	Decoder Opener
+	Encoder op.Operation
 }
 
 // Opener is a Decoder of any argument type.

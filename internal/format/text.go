@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"slices"
 
@@ -15,9 +14,10 @@ import (
 
 // TextOptions are the arguments that all line-based codecs take.
 type TextOptions struct {
-	BatchSize      int `arg:"batch_size" min:"1" max:"65536" help:"Rows in the sample that settles dialect and types; 10,000 if omitted."`
-	MaxRecordBytes int `arg:"max_record_bytes" default:"67108864" min:"0" max:"1073741824" help:"The longest record; 0 for no limit."`
-	MaxErrorBytes  int `arg:"max_error_bytes" default:"4096" min:"0" max:"67108864" help:"The most of a bad record that a diagnostic shows."`
+	Encoding       Encoding `arg:"encoding" help:"The character set, such as utf-8, utf-16le, windows-1252 or shift_jis; detected if omitted."`
+	BatchSize      int      `arg:"batch_size" min:"1" max:"65536" help:"Rows in the sample that settles dialect and types; 10,000 if omitted."`
+	MaxRecordBytes int      `arg:"max_record_bytes" default:"67108864" min:"0" max:"1073741824" help:"The longest record; 0 for no limit."`
+	MaxErrorBytes  int      `arg:"max_error_bytes" default:"4096" min:"0" max:"67108864" help:"The most of a bad record that a diagnostic shows."`
 	audit.Privacy
 }
 
@@ -42,12 +42,19 @@ type Text struct {
 	// offset counts the bytes before Head.
 	offset  int64
 	charset charset
+	// marked is set where the input starts with a byte order mark.
+	marked bool
+	// sampledWindows1252 is set where the sample is not UTF-8, though no row of it has been delivered.
+	sampledWindows1252 bool
 }
 
 // OpenText starts reading an input for the named codec.
 func OpenText(t *flow.Task, in *Input, codec string, options TextOptions) (*Text, error) {
 	x := &Text{Input: in, Line: 1, codec: codec, options: options}
-	const mark = "\ufeff"
+	if err := x.chooseEncoding(t); err != nil {
+		return nil, err
+	}
+	const mark = byteOrderMark
 	for !x.AtEnd && len(x.Head) < len(mark) && bytes.HasPrefix([]byte(mark), x.Head) {
 		if err := x.ReadMore(t); err != nil {
 			return nil, err
@@ -55,7 +62,8 @@ func OpenText(t *flow.Task, in *Input, codec string, options TextOptions) (*Text
 	}
 	if bytes.HasPrefix(x.Head, []byte(mark)) {
 		x.Skip(len(mark), 0)
-		x.charset.Store(isUTF8)
+		x.marked = true
+		x.charset.CompareAndSwap(onlyASCII, isUTF8)
 	}
 	return x, nil
 }
@@ -100,35 +108,11 @@ func (x *Text) read(t *flow.Task, buf []byte) (int, error) {
 		x.AtEnd = at+int64(len(buf)) == x.File.Size()
 		return len(buf), x.readAt(buf, at)
 	}
-	var count int
-	var err error
-	pushed, isPushed := x.Reader.(Pushed)
-	if halted := t.Await(isPushed && !pushed.Buffered(), func() { count, err = x.Reader.Read(buf) }); halted != nil {
-		return 0, halted
+	count, err := x.Read(t, buf)
+	if x.AtEnd = err == io.EOF; x.AtEnd { //nolint:errorlint // io.EOF is never wrapped
+		return count, nil
 	}
-	if x.AtEnd = err == io.EOF; err != nil && !x.AtEnd { //nolint:errorlint // io.EOF is never wrapped
-		return count, x.readError(err)
-	}
-	return count, nil
-}
-
-func (x *Text) readAt(buf []byte, at int64) error {
-	if count, err := x.File.ReadAt(buf, at); count < len(buf) {
-		if errors.Is(err, io.EOF) {
-			err = errors.New("it became shorter while it was read")
-		}
-		return x.readError(err)
-	}
-	return nil
-}
-
-func (x *Text) readError(cause error) error {
-	err, ok := errors.AsType[*diag.Error](cause)
-	if !ok {
-		err = diag.System(cause, "read the input")
-	}
-	err.File = x.Name
-	return err
+	return count, err
 }
 
 // Skip consumes the first size bytes of Head, which hold lines line ends.
@@ -152,7 +136,7 @@ func (x *Text) Fault(line int64, err *diag.Error) *diag.Error {
 // rows that end within SampleBytes, or else the first row.
 func (x *Text) Sample(t *flow.Task, parse func(data []byte, final bool, limit int) (rows int)) error {
 	limit, window := x.SampleRows(), SampleBytes
-	lineEnds, wanted := 0, limit
+	lineEnds, wanted, mark := 0, limit, t.Arena.Mark
 	for counted := 0; ; {
 		lineEnds += countLineEnds(x.Head[counted:])
 		counted = len(x.Head)
@@ -162,10 +146,14 @@ func (x *Text) Sample(t *flow.Task, parse func(data []byte, final bool, limit in
 			}
 			continue
 		}
+		t.Arena.Rewind(mark)
 		final := x.AtEnd && len(x.Head) <= window
 		data := x.Head[:min(len(x.Head), window)]
 		if final {
 			data = Terminated(t, data)
+		}
+		if x.charset.Load() == isWindows1252 || x.charset.Load() == onlyASCII && startsWindows1252(wholeLines(data)) {
+			data, x.sampledWindows1252 = fromWindows1252(t.Arena, data), true
 		}
 		rows := parse(data, final, limit)
 		switch {

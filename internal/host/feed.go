@@ -62,8 +62,9 @@ func (r *Run) awaitPiece() bool {
 
 // connect makes the feed the input of a run that has no other.
 func (r *Run) connect(options *engine.Options) {
-	if options.Input == (engine.Input{}) {
-		options.Input, _ = r.nextInput()
+	if len(options.Inputs) == 0 {
+		first, _ := r.nextInput()
+		options.Inputs, options.MoreInputs = []engine.Input{first}, r.nextInput
 	}
 }
 

@@ -72,7 +72,7 @@ func openRun(c *call, params *openParams) (any, error) {
 
 func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
 	options := engine.Options{
-		Catalog: c, Dir: params.Dir, Threads: params.Threads, Strict: params.Strict,
+		Catalog: c, Dir: params.Dir, OutputName: params.OutputFile, Threads: params.Threads, Strict: params.Strict,
 		Policy: &engine.Policy{AllowFS: params.AllowFS, AllowRulesFile: params.AllowRulesFile, Root: params.WorkspaceRoot},
 	}
 	options.Follow = params.Follow
@@ -83,7 +83,9 @@ func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
 		return options, diag.Usage("the list of input files is empty, or has an empty name")
 	}
 	for _, name := range params.InputFiles {
-		options.Input = engine.Input{Name: name}
+		if err := options.AddFiles(name); err != nil {
+			return options, err
+		}
 	}
 	return options, nil
 }

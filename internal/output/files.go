@@ -1,93 +1,246 @@
-// Package output writes files all or nothing.
+// Package output writes files all or nothing, and keeps control characters from terminals.
 package output
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"syscall"
 
 	"github.com/headrace/headrace/internal/diag"
 )
 
 // Files are outputs that appear together, on Commit, or not at all.
-type Files struct{ open []*file }
-
-type file struct {
-	*os.File
-	// name is the user's. target is the regular file to replace, or empty if File is the output itself.
-	name, target string
+type Files struct {
+	open []*file
+	// folders were made for the files, parents first.
+	folders []string
+	// intercept lets tests fail a system call.
+	intercept func(call string) error
 }
 
-// Create starts an output. A regular file is written beside its place; a FIFO or device is written to directly.
-func (f *Files) Create(path string) (io.Writer, error) {
-	out, err := create(path)
-	if err != nil {
-		return nil, diag.System(err, "create %s", path)
+type file struct {
+	owner  *Files
+	handle *os.File
+	packer *packer
+	// name is the user's. target is the regular file to replace, or empty if handle is the output itself.
+	name, target string
+	// aside is the hidden name beside the target, while the file has one.
+	aside string
+	ended bool
+}
+
+// Create starts an output, which is compressed if its name ends in .gz or .zst. A regular file is
+// written beside its place; a FIFO or device is written to directly. Closing it is needed only
+// where files are many.
+func (f *Files) Create(path string) (io.WriteCloser, error) {
+	out := &file{owner: f, name: path}
+	if err := f.try("create", out.create); err != nil {
+		failure := diag.System(err, "create %s", path)
+		if folder := filepath.Dir(cmp.Or(out.target, path)); errors.Is(err, fs.ErrNotExist) {
+			failure.WithFix("Make the folder %s first.", folder)
+		} else if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+			failure.WithFix("The file is written beside its place and then renamed, so both it and the folder %s must be writable.", folder)
+		}
+		return nil, failure
 	}
-	f.open = append(f.open, out)
+	out.packer, f.open = newPacker(path, unpacked{out}), append(f.open, out)
 	return out, nil
 }
 
-func create(path string) (*file, error) {
-	old, err := os.Stat(path)
+// CreateWithFolders is Create, but makes the folders that are missing. Discard removes them again.
+func (f *Files) CreateWithFolders(path string) (io.WriteCloser, error) {
+	if err := f.makeFolder(filepath.Dir(path)); err != nil {
+		return nil, diag.System(err, "create %s", path)
+	}
+	return f.Create(path)
+}
+
+func (f *Files) makeFolder(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
+		return err
+	}
+	err := f.makeFolder(filepath.Dir(path))
+	if err == nil {
+		err = f.try("mkdir", func() error { return os.Mkdir(path, 0o777) })
+	}
+	if err == nil {
+		f.folders = append(f.folders, path)
+	}
+	return err
+}
+
+func (f *Files) try(call string, do func() error) error {
+	if f.intercept != nil {
+		if err := f.intercept(call); err != nil {
+			return err
+		}
+	}
+	return do()
+}
+
+func (f *file) create() error {
+	old, err := os.Stat(f.name)
 	if err == nil && !old.Mode().IsRegular() {
-		direct, err := os.OpenFile(path, os.O_WRONLY, 0)
-		return &file{File: direct, name: path}, err
+		f.handle, err = os.OpenFile(f.name, os.O_WRONLY, 0)
+		return err
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return err
 	}
-	target := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
+	if f.target, err = followLinks(f.name); err != nil {
+		return err
 	}
-	aside, err := os.OpenFile(filepath.Join(filepath.Dir(target), ".headrace-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err == nil && old != nil {
-		_ = aside.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		// A rename would get past a file's write protection.
+		probe, err := os.OpenFile(f.target, os.O_WRONLY, 0)
+		if errors.Is(err, fs.ErrPermission) {
+			return err
+		} else if err == nil {
+			_ = probe.Close()
+		}
+		mode = old.Mode().Perm()
 	}
-	return &file{File: aside, name: path, target: target}, err
+	if f.handle = createUnnamed(filepath.Dir(f.target), mode); f.handle == nil {
+		f.aside = f.newAside()
+		if f.handle, err = os.OpenFile(f.aside, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
+			return err
+		}
+	}
+	if old != nil {
+		keepOwner(f.handle, old)
+		_ = f.handle.Chmod(mode) // some file systems have no permissions
+	}
+	return nil
+}
+
+// followLinks returns the file that a write to path would reach, which need not exist.
+func followLinks(path string) (string, error) {
+	for {
+		// The folder is resolved before anything is joined to it, since .. after a link is not its parent.
+		folder, name := filepath.Split(path)
+		folder, err := filepath.EvalSymlinks(folder + ".")
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(folder, name)
+		link, err := os.Readlink(path)
+		if err != nil {
+			return path, nil
+		}
+		if path = link; !filepath.IsAbs(link) {
+			path = folder + string(filepath.Separator) + link
+		}
+	}
+}
+
+func (f *file) newAside() string {
+	return filepath.Join(filepath.Dir(f.target), ".headrace-"+rand.Text())
 }
 
 func (f *file) Write(data []byte) (int, error) {
-	written, err := f.File.Write(data)
-	if err != nil {
-		return written, diag.System(err, "write %s", f.name)
+	if f.packer != nil {
+		return f.packer.Write(data)
 	}
-	return written, nil
+	return unpacked{f}.Write(data)
+}
+
+// unpacked writes to a file past its packer.
+type unpacked struct{ file *file }
+
+func (u unpacked) Write(data []byte) (written int, err error) {
+	err = u.file.owner.try("write", func() error {
+		written, err = u.file.handle.Write(data)
+		return err
+	})
+	return written, u.file.explain(err)
+}
+
+func (f *file) explain(err error) error {
+	if _, explained := errors.AsType[*diag.Error](err); err == nil || explained {
+		return err
+	}
+	return diag.System(err, "write %s", f.name)
+}
+
+// Close ends the content. The first few files keep their handles, and so stay without a name that a kill would leave behind.
+func (f *file) Close() error {
+	const mostHandles = 64
+	if err := f.end(); err != nil || len(f.owner.open) <= mostHandles && f.target != "" {
+		return err
+	}
+	return f.release()
+}
+
+func (f *file) end() (err error) {
+	if f.ended {
+		return nil
+	}
+	if f.ended = true; f.packer != nil {
+		err, f.packer = f.packer.Close(), nil
+	}
+	if err == nil && f.target != "" {
+		err = f.owner.try("sync", f.handle.Sync)
+	}
+	return f.explain(err)
+}
+
+func (f *file) release() error {
+	if f.handle == nil {
+		return nil
+	}
+	if f.target != "" && f.aside == "" {
+		f.aside = f.newAside()
+		if err := f.owner.try("link", func() error { return linkUnnamed(f.handle, f.aside) }); err != nil {
+			return f.explain(err)
+		}
+	}
+	if err := f.owner.try("close", f.handle.Close); err != nil {
+		return f.explain(err)
+	}
+	f.handle = nil
+	return nil
 }
 
 // Commit syncs all files, and then puts them in place in the order of their creation.
 func (f *Files) Commit() error {
 	defer f.Discard()
-	for _, out := range f.open {
-		var err error
-		if out.target != "" {
-			err = out.Sync()
-		}
-		if err = errors.Join(err, out.Close()); err != nil {
-			return diag.System(err, "write %s", out.name)
+	for _, step := range []func(*file) error{(*file).end, (*file).release} {
+		for _, out := range f.open {
+			if err := step(out); err != nil {
+				return err
+			}
 		}
 	}
 	for ; len(f.open) > 0; f.open = f.open[1:] {
 		if out := f.open[0]; out.target != "" {
-			if err := os.Rename(out.Name(), out.target); err != nil {
+			if err := f.try("rename", func() error { return os.Rename(out.aside, out.target) }); err != nil {
 				return diag.System(err, "replace %s", out.name)
 			}
 		}
 	}
+	f.folders = nil
 	return nil
 }
 
 // Discard removes whatever was not committed.
 func (f *Files) Discard() {
 	for _, out := range f.open {
-		_ = out.Close()
-		if out.target != "" {
-			_ = os.Remove(out.Name())
+		if out.handle != nil {
+			_ = out.handle.Close()
+		}
+		if out.aside != "" {
+			_ = os.Remove(out.aside)
 		}
 	}
-	f.open = nil
+	for _, folder := range slices.Backward(f.folders) {
+		_ = os.Remove(folder)
+	}
+	f.open, f.folders = nil, nil
 }

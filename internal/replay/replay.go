@@ -123,9 +123,9 @@ func runOnce(t TB, c Case, s Setting) Outcome {
 
 	var out bytes.Buffer
 	var channels [flow.ChannelCount]strings.Builder
-	options := engine.Options{Catalog: catalog.New(), Input: engine.Input{Reader: file}, Output: &out, Threads: s.Threads, Strict: c.Strict}
+	options := engine.Options{Catalog: catalog.New(), Inputs: []engine.Input{{Reader: file}}, Output: &out, Threads: s.Threads, Strict: c.Strict}
 	if options.ChunkSize = s.ChunkSize; s.Piped {
-		options.Input.Reader = iotest.HalfReader(strings.NewReader(c.In))
+		options.Inputs[0].Reader = iotest.HalfReader(strings.NewReader(c.In))
 	}
 	for i := range channels {
 		options.Channels[i] = &channels[i]

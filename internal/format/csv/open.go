@@ -40,9 +40,7 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, separator byte) (*flow.
 	}
 	p.width, p.schema = len(schema), schema
 	var sample *column.Batch
-	mark := t.Arena.Mark
 	err = text.Sample(t, func(data []byte, final bool, limit int) int {
-		t.Arena.Rewind(mark)
 		if sample = p.Parse(t, data, final).Batch; sample == nil {
 			return 0
 		}

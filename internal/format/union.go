@@ -1,0 +1,202 @@
+package format
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/headrace/headrace/internal/calendar"
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/memory"
+)
+
+// Union is the columns of several inputs, matched by name, in the order in which they first appear.
+type Union struct {
+	Schema column.Schema
+	index  map[string]int
+	// respelled marks the columns whose notations clash, and that are rewritten in the plain one.
+	respelled []bool
+}
+
+// Add makes room for one more input's columns.
+func (u *Union) Add(schema column.Schema) {
+	if u.index == nil {
+		u.index = make(map[string]int, len(schema))
+	}
+	for _, f := range schema {
+		use := *cmp.Or(f.Use, &column.Use{})
+		f.Use = &use
+		at, known := u.index[f.Name]
+		if !known {
+			u.index[f.Name], u.Schema, u.respelled = len(u.Schema), append(u.Schema, f), append(u.respelled, false)
+			continue
+		}
+		into := &u.Schema[at]
+		if u.respelled[at] = u.respelled[at] || !mergeSpelling(into, &f); u.respelled[at] {
+			into.Notation, into.Layouts = nil, nil
+		}
+		mergeUse(into, &f)
+	}
+}
+
+// mergeSpelling makes into read the cells of both fields, and reports whether one notation can.
+func mergeSpelling(into, f *column.Field) bool {
+	hasPlainPoints := func(f *column.Field) bool {
+		return f.Notation == nil && (f.Type == column.TypeFloat || f.Mostly == column.TypeFloat)
+	}
+	notation := cmp.Or(into.Notation, f.Notation)
+	if notation != nil && (f.Notation != nil && *f.Notation != *notation || notation.Point != '.' && (hasPlainPoints(into) || hasPlainPoints(f))) {
+		return false
+	}
+	into.Notation = notation
+	sameLayout := func(a, b *calendar.Layout) bool { return a.String() == b.String() }
+	if len(into.Layouts) == 0 {
+		into.Layouts = f.Layouts
+	}
+	return len(f.Layouts) == 0 || slices.EqualFunc(into.Layouts, f.Layouts, sameLayout)
+}
+
+func mergeUse(into, f *column.Field) {
+	// Null markers alone are text in one file, and nulls beside another file's numbers.
+	if f.Use.OnlyMarkers && into.Type != column.TypeUnknown {
+		f.Type = column.TypeUnknown
+	} else if into.Use.OnlyMarkers && f.Type != column.TypeUnknown {
+		into.Type, into.Use.OnlyMarkers = column.TypeUnknown, false
+	} else if into.Type == column.TypeUnknown {
+		into.Use.OnlyMarkers = f.Use.OnlyMarkers
+	}
+	into.Use.FromText = into.Use.FromText && f.Use.FromText
+	into.Use.LateKeys = into.Use.LateKeys || f.Use.LateKeys
+	if !reflect.DeepEqual(into.Use.Native, f.Use.Native) {
+		into.Use.Native = nil
+	}
+	mergeType(into, f)
+}
+
+func mergeType(into, f *column.Field) {
+	if into.Type == column.TypeUnknown {
+		into.Zone, into.Zoneless = f.Zone, f.Zoneless
+	} else if f.Type != column.TypeUnknown {
+		into.Zoneless = into.Zoneless && f.Zoneless
+		if into.Zone.String() != f.Zone.String() {
+			into.Zone = nil
+		}
+	}
+	mostly := cmp.Or(into.Mostly, into.Type).Merge(cmp.Or(f.Mostly, f.Type))
+	into.Type, into.Mostly, into.Doubt = into.Type.Merge(f.Type), column.TypeUnknown, cmp.Or(into.Doubt, f.Doubt)
+	if into.Type == column.TypeString && (mostly.IsNumber() || mostly.IsTime()) {
+		into.Mostly = mostly
+	}
+	children := column.Schema(slices.Clone(into.Children))
+	for _, child := range f.Children {
+		if at := children.Index(child.Name); at >= 0 {
+			mergeType(&children[at], &child)
+		} else if into.Type == column.TypeList && len(children) == 1 {
+			mergeType(&children[0], &child)
+		} else {
+			children = append(children, child)
+		}
+	}
+	if into.Children = nil; into.Type.IsNested() {
+		into.Children = children
+	}
+}
+
+// Conform returns one input's rows under the union's columns, once the plan is bound to those.
+func (u *Union) Conform(t *flow.Task, in *Input, table *flow.Table) (*flow.Table, error) {
+	c := &conformed{Stream: table.Stream, own: table.Schema, from: make([]int, len(u.Schema)), missing: column.NullValue}
+	column.Fill(c.from, -1)
+	for i := range table.Schema {
+		f := &table.Schema[i]
+		at, known := u.index[f.Name]
+		if !known {
+			err := diag.Data("this input has the column %q, which the first one lacks, and the columns are already fixed", f.Name).
+				WithFix("Give the inputs as files, whose headers are all read first.")
+			err.File = in.Name
+			return nil, err
+		}
+		c.from[at] = i
+		joint := &u.Schema[at]
+		if f.Use != nil {
+			if f.Use.Needed, f.Use.ComputedAs = joint.Use.Needed, joint.Use.ComputedAs; f.Use.LateKeys {
+				c.missing.Tag = column.Absent
+			}
+		}
+		if spelling := *joint; u.respelled[at] || !mergeSpelling(&spelling, f) || !spelling.SameSpelling(joint) {
+			if f.Notation != nil || len(f.Layouts) > 0 {
+				c.respelled = append(c.respelled, at)
+				warnRespelled(t, in, f)
+			}
+		}
+	}
+	return &flow.Table{Schema: u.Schema, Stream: c}, nil
+}
+
+func warnRespelled(t *flow.Task, in *Input, f *column.Field) {
+	if f.Use == nil || f.Use.Needed {
+		t.Warn(flow.Anywhere, "mixed_notations", func() *diag.Error {
+			warning := diag.Data("the inputs write this column in different notations, so this one's cells are rewritten in the plain one").InColumn(f.Name).
+				WithFix("State types=%s:string on the input codec to leave them as they are.", quoteName(f.Name))
+			warning.File = in.Name
+			return warning
+		})
+	}
+}
+
+type conformed struct {
+	flow.Stream
+	own column.Schema
+	// from has the input's own column for each of the union's, or -1.
+	from      []int
+	missing   column.Value
+	respelled []int
+}
+
+func (c *conformed) Next(t *flow.Task) (flow.Load, error) {
+	load, err := c.Stream.Next(t)
+	if load == nil {
+		return nil, err
+	}
+	return func(t *flow.Task) (*column.Batch, error) {
+		b, err := load(t)
+		if b == nil || b.Len == 0 {
+			return nil, err
+		}
+		columns := make([]column.Column, len(c.from))
+		for at, own := range c.from {
+			if own < 0 {
+				columns[at] = column.Constant(c.missing)
+			} else {
+				columns[at] = b.Columns[own]
+			}
+		}
+		for _, at := range c.respelled {
+			columns[at] = column.Of(inPlainNotation(t.Arena, &c.own[c.from[at]], b.Cells(c.from[at])))
+		}
+		return b.WithColumns(columns), err
+	}, nil
+}
+
+// inPlainNotation rewrites the cells that fit the field's notation, digit for digit, and leaves the others.
+func inPlainNotation(a *memory.Arena, f *column.Field, cells column.Vector) column.Vector {
+	dates := *f
+	dates.Type = column.TypeTimestamp
+	out := column.NewBuilder(a, cells.Len())
+	for row := range cells.Tags {
+		cell := cells.At(row)
+		if cell.Tag == column.Raw && f.Notation != nil {
+			if plain, ok := plainNumber(f.Notation, out.Open(len(cell.Text)), cell.Text); ok {
+				out.Close(row, column.Raw, plain)
+				continue
+			}
+		} else if moment := dates.ReadValue(cell); cell.Tag.IsString() && moment.Tag.IsTime() {
+			dates.Zoneless = true
+			out.Close(row, cell.Tag, dates.AppendText(out.Open(len(cell.Text)), moment))
+			continue
+		}
+		out.Put(row, cell)
+	}
+	return out.Vector
+}

@@ -1,0 +1,15 @@
+//go:build !linux
+
+package output
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+)
+
+func createUnnamed(string, fs.FileMode) *os.File { return nil }
+
+func linkUnnamed(*os.File, string) error { return errors.ErrUnsupported }
+
+func keepOwner(*os.File, fs.FileInfo) {}

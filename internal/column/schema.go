@@ -193,6 +193,11 @@ func (s Schema) All() []int {
 	return indexes
 }
 
+// Others lists the columns that are not among indexes.
+func (s Schema) Others(indexes []int) []int {
+	return slices.DeleteFunc(s.All(), func(index int) bool { return slices.Contains(indexes, index) })
+}
+
 // Pick returns the fields at indexes.
 func (s Schema) Pick(indexes []int) Schema { return pick(s, indexes) }
 

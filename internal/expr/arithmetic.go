@@ -29,6 +29,10 @@ func (c *Call) Overflow(row int) error {
 		WithFix("If a rounded result will do, multiply one side by 1e0 first, which makes it a float."))
 }
 
+func (c *Call) floatOverflow(row int) error {
+	return column.Fail(row, diag.Data("%s overflows a float", c.Text).WithFix("Scale the values down first."))
+}
+
 // DividedByZero warns that a row's result is null.
 func (c *Call) DividedByZero(t *flow.Task, b *column.Batch, row int) {
 	t.Warn(flow.At(b, row), "division_by_zero", func() *diag.Error {
@@ -55,7 +59,7 @@ func (c *Call) exact(operator func(a, b number.Num) (number.Num, bool), x, y, ou
 		return c.Overflow(row)
 	}
 	if !result.Finite() && x.Num(row).Finite() && y.Num(row).Finite() {
-		return column.Fail(row, diag.Data("%s overflows a float", c.Text).WithFix("Scale the values down first."))
+		return c.floatOverflow(row)
 	}
 	out.SetNum(row, result)
 	return nil
@@ -153,9 +157,7 @@ func timeArithmetic(c *Call, sign int64) (*Expr, error) {
 	if other == column.AsTimes {
 		return c.Returns(column.TypeInt, timeDifference(inDays)), nil
 	}
-	moved := c.Returns(start.Type, c.timeShift(sign, inDays))
-	moved.Field.Zone, moved.Field.Zoneless = start.Zone, start.Zoneless
-	return moved, nil
+	return c.Returns(start.Type, c.timeShift(sign, inDays)).inZoneOf(&start), nil
 }
 
 func timeDifference(inDays bool) Kernel {
@@ -197,8 +199,8 @@ func (c *Call) timeShift(sign int64, inDays bool) Kernel {
 			}
 			shift, fits := number.Mul(number.Int(steps), number.Int(unit))
 			moved, stillFits := number.Add(number.Int(start.Micros()), shift)
-			if days, _ := calendar.Split(moved.Bits); !fits || !stillFits || days < calendar.FirstDay || days > calendar.LastDay {
-				return out, column.Fail(row, diag.Data("%s falls outside the years 0 to 9999", c.Text).WithFix("Check the amount and its unit."))
+			if !fits || !stillFits || !calendar.InRange(moved.Bits) {
+				return out, c.outOfRange(row)
 			}
 			value := column.MomentValue(calendar.Moment{Micros: moved.Bits, HasClock: !inDays || start.Tag != column.Date})
 			out.Set(row, value.Tag, value.Bits)

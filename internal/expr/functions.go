@@ -3,4 +3,6 @@ package expr
 import "slices"
 
 // Functions lists all functions, in the order of the reference.
-func Functions() []*Function { return slices.Concat(conditionals) }
+func Functions() []*Function {
+	return slices.Concat(conditionals, predicates, texts, patterns, maths, dateParts, dates, parsers)
+}

@@ -1,0 +1,176 @@
+package expr
+
+import (
+	"math"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/number"
+)
+
+var oneNumber = []column.Reading{column.AsNumbers}
+
+var maths = []*Function{
+	{
+		Name: "abs", Usage: "abs(x)", Summary: "The number without its sign.",
+		Example: [2]string{"abs(-1.5)", "1.5"},
+		Params:  oneNumber, Build: abs,
+	},
+	{
+		Name: "round", Usage: "round(x[, digits])",
+		Summary: "Rounds to an integer, or to some decimal places; negative ones round to tens and up. Halves go away from zero.",
+		Example: [2]string{"round(1.005, 2)", "1.01"},
+		Params:  twoNumbers, Optional: 1, Build: round,
+	},
+	{
+		Name: "floor", Usage: "floor(x)", Summary: "Rounds down to an integer.",
+		Example: [2]string{"floor(-1.5)", "-2"},
+		Params:  oneNumber, Build: toInteger(number.Floor),
+	},
+	{
+		Name: "ceil", Usage: "ceil(x)", Summary: "Rounds up to an integer.",
+		Example: [2]string{"ceil(1.2)", "2"},
+		Params:  oneNumber, Build: toInteger(number.Ceil),
+	},
+	{
+		Name: "sign", Usage: "sign(x)", Summary: "-1, 0 or 1.",
+		Example: [2]string{"sign(-0.2)", "-1"},
+		Params:  oneNumber, Build: toInteger(func(n number.Num) number.Num { return number.Int(int64(n.Sign())) }),
+	},
+	{
+		Name: "mod", Usage: "mod(a, b)", Summary: "The remainder of a / b, with the sign of a. Null, with a warning, where b is 0.",
+		Example: [2]string{"mod(-7, 3)", "-1"},
+		Params:  twoNumbers, Build: mod,
+	},
+	{
+		Name: "pow", Usage: "pow(x, y)", Summary: "x to the power y, as a float. Null, with a warning, where no real number is.",
+		Example: [2]string{"pow(10, 3)", "1000"},
+		Params:  twoNumbers,
+		Build:   floating(func(x, y float64) (float64, bool) { return number.Pow(x, y), x != 0 || y >= 0 }),
+	},
+	{
+		Name: "sqrt", Usage: "sqrt(x)", Summary: "The square root. Null, with a warning, below 0.",
+		Example: [2]string{"sqrt(2.25)", "1.5"},
+		Params:  oneNumber, Build: floating(func(x, _ float64) (float64, bool) { return math.Sqrt(x), true }),
+	},
+	{
+		Name: "log", Usage: "log(x)", Summary: "The natural logarithm. Null, with a warning, at 0 and below.",
+		Example: [2]string{"log(2)", "0.6931471805599453"},
+		Params:  oneNumber, Build: floating(func(x, _ float64) (float64, bool) { return number.Log(x), x != 0 }),
+	},
+	{
+		Name: "exp", Usage: "exp(x)", Summary: "e to the power x.",
+		Example: [2]string{"exp(1)", "2.718281828459045"},
+		Params:  oneNumber, Build: floating(func(x, _ float64) (float64, bool) { return number.Exp(x), true }),
+	},
+	{
+		Name: "least", Aliases: []string{"min"}, Usage: "least(a, b, ...)", Summary: "The smallest argument, or null if any is null.",
+		Example: [2]string{"least(3, 1.5, 2)", "1.5"},
+		Params:  twoCells, Variadic: true, Build: func(c *Call) (*Expr, error) { return extreme(c, -1) },
+	},
+	{
+		Name: "greatest", Aliases: []string{"max"}, Usage: "greatest(a, b, ...)", Summary: "The largest argument, or null if any is null.",
+		Example: [2]string{"greatest(3, 1.5, 2)", "3"},
+		Params:  twoCells, Variadic: true, Build: func(c *Call) (*Expr, error) { return extreme(c, 1) },
+	},
+}
+
+func abs(c *Call) (*Expr, error) {
+	return c.each(c.numberType(), func(f *frame, row int) error {
+		n, fits := f.in[0].Num(row), true
+		if n.Bits < 0 {
+			n, fits = number.Neg(n)
+		}
+		if f.SetNum(row, n); !fits {
+			return c.Overflow(row)
+		}
+		return nil
+	}), nil
+}
+
+func round(c *Call) (*Expr, error) {
+	result := c.Args[0].Field.Type.Merge(column.TypeInt)
+	if len(c.Args) == 1 {
+		result, c.Args = column.TypeInt, append(c.Args, Literal(column.IntValue(0)))
+	}
+	if err := c.wholeNumbers(1); err != nil {
+		return nil, err
+	}
+	return c.each(result, func(f *frame, row int) error {
+		n, fits := number.Round(f.in[0].Num(row), f.count(1, row))
+		if f.SetNum(row, n); fits {
+			return nil
+		}
+		if n.Scale == number.Float {
+			return c.floatOverflow(row)
+		}
+		return c.Overflow(row)
+	}), nil
+}
+
+func toInteger(convert func(number.Num) number.Num) func(*Call) (*Expr, error) {
+	return func(c *Call) (*Expr, error) {
+		return c.strict(column.TypeInt, func(f *frame, rows []int32) error {
+			for _, row := range rows {
+				f.SetNum(int(row), convert(f.in[0].Num(int(row))))
+			}
+			return nil
+		}), nil
+	}
+}
+
+func mod(c *Call) (*Expr, error) {
+	return c.each(c.numberType(), func(f *frame, row int) error {
+		if divisor := f.in[1].Num(row); divisor.Sign() != 0 {
+			f.SetNum(row, number.Mod(f.in[0].Num(row), divisor))
+		} else {
+			c.DividedByZero(f.task, f.batch, row)
+			f.SetNull(row)
+		}
+		return nil
+	}), nil
+}
+
+// floating builds a function of one or two floats. It has no value where compute says so or makes a NaN.
+func floating(compute func(x, y float64) (result float64, defined bool)) func(*Call) (*Expr, error) {
+	return func(c *Call) (*Expr, error) {
+		return c.each(column.TypeFloat, func(f *frame, row int) error {
+			x, y := f.in[0].Num(row), f.in[len(f.in)-1].Num(row)
+			result, defined := compute(x.Float64(), y.Float64())
+			switch {
+			case !defined || math.IsNaN(result):
+				f.SetNull(row)
+				f.task.Warn(flow.At(f.batch, row), "no_real_result", func() *diag.Error {
+					return diag.Data("%s has no real value, which gives null", c.Text).WithFix("Guard it with if().")
+				})
+			case math.IsInf(result, 0) && x.Finite() && y.Finite():
+				return c.floatOverflow(row)
+			default:
+				f.SetNum(row, number.FromFloat(result))
+			}
+			return nil
+		}), nil
+	}
+}
+
+// extreme picks the argument that lies furthest in a direction.
+func extreme(c *Call, direction int) (*Expr, error) {
+	if err := c.ReadAlike(true); err != nil {
+		return nil, err
+	}
+	var result column.Type
+	for _, e := range c.Args {
+		result = result.Merge(e.Field.Type)
+	}
+	return c.each(result, func(f *frame, row int) error {
+		best := f.in[0].At(row)
+		for i := 1; i < len(f.in); i++ {
+			if other := f.in[i].At(row); column.Compare(other, best) == direction {
+				best = other
+			}
+		}
+		f.Put(row, best)
+		return nil
+	}).inZoneOf(&c.Args[0].Field), nil
+}

@@ -1,0 +1,283 @@
+package expr
+
+import (
+	"bytes"
+	"math"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/simd"
+)
+
+var (
+	oneText      = []column.Reading{column.AsText}
+	twoTexts     = []column.Reading{column.AsText, column.AsText}
+	textAndCount = []column.Reading{column.AsText, column.AsNumbers}
+)
+
+var texts = []*Function{
+	{
+		Name: "upper", Usage: "upper(s)", Summary: "The text in upper case.",
+		Example: [2]string{"upper('Tromsø')", "TROMSØ"},
+		Params:  oneText, Build: rewrite(func(dst, text []byte) []byte { return appendCased(dst, text, 'a', unicode.ToUpper) }),
+	},
+	{
+		Name: "lower", Usage: "lower(s)", Summary: "The text in lower case.",
+		Example: [2]string{"lower('ÅS')", "ås"},
+		Params:  oneText, Build: rewrite(func(dst, text []byte) []byte { return appendCased(dst, text, 'A', unicode.ToLower) }),
+	},
+	{
+		Name: "initcap", Usage: "initcap(s)", Summary: "Each word with only its first letter in upper case. Words start after a blank, _ or -.",
+		Example: [2]string{"initcap('jean-luc PICARD')", "Jean-Luc Picard"},
+		Params:  oneText, Build: rewrite(appendInitcap),
+	},
+	{
+		Name: "len", Aliases: []string{"length"}, Usage: "len(s)", Summary: "The count of Unicode code points.",
+		Example: [2]string{"len('Tromsø')", "6"},
+		Params:  oneText,
+		Build: func(c *Call) (*Expr, error) {
+			return c.each(column.TypeInt, func(f *frame, row int) error {
+				f.Set(row, column.Int, int64(runeCount(f.in[0].Bytes(row))))
+				return nil
+			}), nil
+		},
+	},
+	{
+		Name: "trim", Usage: "trim(s)", Summary: "The text without the white space at its ends.",
+		Example: [2]string{"trim('  a b ')", "a b"},
+		Params:  oneText,
+		Build:   narrow(func(text []byte, _ *frame, _ int) (int, int) { return SpaceBounds(text) }),
+	},
+	{
+		Name: "left", Usage: "left(s, n)", Summary: "The first n characters.",
+		Example: [2]string{"left('Oslo', 2)", "Os"},
+		Params:  textAndCount,
+		Build:   narrow(func(text []byte, f *frame, row int) (int, int) { return 0, afterFirst(text, f.count(1, row)) }),
+	},
+	{
+		Name: "right", Usage: "right(s, n)", Summary: "The last n characters.",
+		Example: [2]string{"right('Oslo', 2)", "lo"},
+		Params:  textAndCount,
+		Build:   narrow(func(text []byte, f *frame, row int) (int, int) { return beforeLast(text, f.count(1, row)), len(text) }),
+	},
+	{
+		Name: "slice", Aliases: []string{"substr"}, Usage: "slice(s, start[, length])",
+		Summary: "The characters from start, which counts from 0, or from the end if negative. No length, or a negative one, takes the rest.",
+		Example: [2]string{"slice('Bergen', 1, 3)", "erg"},
+		Params:  reads(column.AsText, column.AsNumbers, column.AsNumbers), Optional: 1, Build: narrow(sliceBounds),
+	},
+	{
+		Name: "concat", Usage: "concat(a, b, ...)", Summary: "The arguments' texts joined. Nulls add nothing.",
+		Example: [2]string{"concat('a', null, 1)", "a1"},
+		Params:  oneText, Variadic: true, Build: concat,
+	},
+	{
+		Name: "replace", Usage: "replace(s, old, new)", Summary: "The text with every old, taken literally, replaced by new.",
+		Example: [2]string{"replace('a.b.c', '.', '/')", "a/b/c"},
+		Params:  reads(column.AsText, column.AsText, column.AsText),
+		Build: func(c *Call) (*Expr, error) {
+			return c.each(column.TypeString, func(f *frame, row int) error {
+				return PutReplaced(f.Builder, row, f.in[0].Bytes(row), f.in[1].Bytes(row), f.in[2].Bytes(row), c.Text)
+			}), nil
+		},
+	},
+	{
+		Name: "pad_left", Aliases: []string{"lpad"}, Usage: "pad_left(s, width[, character])",
+		Summary: "The text with blanks, or the character, before it up to a width. It is never cut.",
+		Example: [2]string{"pad_left(7, 3, '0')", "007"},
+		Params:  reads(column.AsText, column.AsNumbers, column.AsText), Optional: 1,
+		Build: func(c *Call) (*Expr, error) { return pad(c, true) },
+	},
+	{
+		Name: "pad_right", Aliases: []string{"rpad"}, Usage: "pad_right(s, width[, character])",
+		Summary: "The text with blanks, or the character, after it up to a width. It is never cut.",
+		Example: [2]string{"pad_right('ab', 4, '.')", "ab.."},
+		Params:  reads(column.AsText, column.AsNumbers, column.AsText), Optional: 1,
+		Build: func(c *Call) (*Expr, error) { return pad(c, false) },
+	},
+}
+
+// rewrite builds a function that writes each text anew, at about its old size.
+func rewrite(appendNew func(dst, text []byte) []byte) func(*Call) (*Expr, error) {
+	return func(c *Call) (*Expr, error) {
+		return c.strict(column.TypeString, func(f *frame, rows []int32) error {
+			for _, row := range rows {
+				text := f.in[0].Bytes(int(row))
+				f.Close(int(row), column.Text, appendNew(f.Open(len(text)+len(text)/2), text))
+			}
+			return nil
+		}), nil
+	}
+}
+
+// appendCased flips the 26 ASCII letters from first on, and maps other code points with convert.
+func appendCased(dst, text []byte, first byte, convert func(rune) rune) []byte {
+	for i := 0; i < len(text); {
+		if c := text[i]; c < utf8.RuneSelf {
+			dst, i = append(dst, c^byte(column.Bit(c-first < 26)<<5)), i+1
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		dst, i = utf8.AppendRune(dst, convert(r)), i+size
+	}
+	return dst
+}
+
+func appendInitcap(dst, text []byte) []byte {
+	for startsWord := true; len(text) > 0; {
+		r, size := utf8.DecodeRune(text)
+		if startsWord {
+			dst = utf8.AppendRune(dst, unicode.ToTitle(r))
+		} else {
+			dst = utf8.AppendRune(dst, unicode.ToLower(r))
+		}
+		startsWord, text = r == '_' || r == '-' || unicode.IsSpace(r), text[size:]
+	}
+	return dst
+}
+
+// narrow builds a function that returns a stretch of its first argument, with no copy. The others are counts.
+func narrow(bounds func(text []byte, f *frame, row int) (start, end int)) func(*Call) (*Expr, error) {
+	return func(c *Call) (*Expr, error) {
+		if err := c.wholeNumbers(1, 2); err != nil {
+			return nil, err
+		}
+		return c.strict(column.TypeString, func(f *frame, rows []int32) error {
+			f.Data = f.in[0].Data
+			for _, at := range rows {
+				row := int(at)
+				start, end := bounds(f.in[0].Bytes(row), f, row)
+				f.Set(row, column.Text, f.in[0].Bits[row])
+				f.Narrow(row, start, end)
+			}
+			return nil
+		}), nil
+	}
+}
+
+// SpaceBounds returns the stretch of text that is left without the Unicode white space at its ends.
+func SpaceBounds(text []byte) (start, end int) {
+	const visible = utf8.RuneSelf - '!'
+	if len(text) == 0 || text[0]-'!' < visible && text[len(text)-1]-'!' < visible {
+		return 0, len(text)
+	}
+	rest := bytes.TrimLeftFunc(text, unicode.IsSpace)
+	start = len(text) - len(rest)
+	return start, start + len(bytes.TrimRightFunc(rest, unicode.IsSpace))
+}
+
+func sliceBounds(text []byte, f *frame, row int) (start, end int) {
+	length := math.MaxInt
+	if len(f.in) > 2 && f.count(2, row) >= 0 {
+		length = f.count(2, row)
+	}
+	if from := f.count(1, row); from < 0 {
+		start = beforeLast(text, -from)
+	} else {
+		start = afterFirst(text, from)
+	}
+	return start, start + afterFirst(text[start:], length)
+}
+
+// afterFirst is the offset that follows the first count code points.
+func afterFirst(text []byte, count int) int {
+	if count >= len(text) {
+		return len(text)
+	}
+	for i, c := range text {
+		if count -= column.Bit(utf8.RuneStart(c)); count < 0 {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// beforeLast is the offset of the last count code points.
+func beforeLast(text []byte, count int) int {
+	at := len(text)
+	for at > 0 && count > 0 {
+		at--
+		count -= column.Bit(utf8.RuneStart(text[at]))
+	}
+	return at
+}
+
+// runeCount is utf8.RuneCount for text that is known to be valid.
+func runeCount(text []byte) (count int) {
+	for _, c := range text {
+		count += column.Bit(utf8.RuneStart(c))
+	}
+	return count
+}
+
+func concat(c *Call) (*Expr, error) {
+	return c.Returns(column.TypeString, func(_ *flow.Task, b *column.Batch, in []column.Vector) (column.Vector, error) {
+		out := column.NewBuilder(b.Arena, b.Len)
+		for row := range b.Len {
+			var size int64
+			for i := range in {
+				size += in[i].Bits[row] >> 32
+			}
+			if err := CheckTextSize(out, row, size, c.Text); err != nil {
+				return out.Vector, err
+			}
+			buf := out.Open(int(size))
+			for i := range in {
+				buf = append(buf, simd.Bytes(in[i].Data, in[i].Bits[row])...)
+			}
+			out.Close(row, column.Text, buf)
+		}
+		return out.Vector, nil
+	}), nil
+}
+
+// PutReplaced sets a cell to text with every old replaced. An empty old changes nothing.
+// what names the caller in the error for a result that is too long.
+func PutReplaced(out *column.Builder, row int, text, old, replacement []byte, what string) error {
+	count := 0
+	if len(old) > 0 {
+		count = bytes.Count(text, old)
+	}
+	size := int64(len(text)) + int64(count)*int64(len(replacement)-len(old))
+	if err := CheckTextSize(out, row, size, what); err != nil {
+		return err
+	}
+	buf := out.Open(int(size))
+	for range count {
+		at := bytes.Index(text, old)
+		buf, text = append(append(buf, text[:at]...), replacement...), text[at+len(old):]
+	}
+	out.Close(row, column.Text, append(buf, text...))
+	return nil
+}
+
+func pad(c *Call, before bool) (*Expr, error) {
+	if len(c.Args) == 2 {
+		c.Args = append(c.Args, Literal(column.TextValue(" ")))
+	}
+	if err := c.wholeNumbers(1); err != nil {
+		return nil, err
+	}
+	return c.each(column.TypeString, func(f *frame, row int) error {
+		text, filler := f.in[0].Bytes(row), f.in[2].Bytes(row)
+		if filler = filler[:afterFirst(filler, 1)]; len(filler) == 0 {
+			filler = []byte{' '}
+		}
+		missing := max(f.count(1, row)-runeCount(text), 0)
+		size := int64(len(text)) + int64(missing)*int64(len(filler))
+		if err := CheckTextSize(f.Builder, row, size, c.Text); err != nil {
+			return err
+		}
+		buf := f.Open(int(size))
+		if !before {
+			buf, text = append(buf, text...), nil
+		}
+		for range missing {
+			buf = append(buf, filler...)
+		}
+		f.Close(row, column.Text, append(buf, text...))
+		return nil
+	}), nil
+}

@@ -1,0 +1,40 @@
+package columns
+
+import (
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/selector"
+)
+
+var drop = &op.Decl[dropArgs]{
+	Name:     "drop",
+	Summary:  "Remove some columns, and keep the rest.",
+	Help:     "`drop any_of(a,b)` removes those of the names that exist.",
+	Examples: []op.Example{{Steps: "drop starts_with(tmp)", In: "id,tmp1,tmp2\n007,a,b\n", Out: "id\n007\n"}},
+	Contract: op.Stateless(op.Parametric),
+	Bind:     bindDrop,
+}
+
+type dropArgs struct {
+	Columns op.Columns `arg:"columns,positional,required" help:"The columns to remove."`
+}
+
+func bindDrop(b *op.Binder, a *dropArgs) (op.Bound, error) {
+	dropped, err := selector.Match(a.Columns, b.In)
+	if err != nil {
+		return op.Bound{}, err
+	}
+	kept := b.In.Others(dropped)
+	if len(kept) == 0 {
+		return op.Bound{}, diag.Usage("this drops every column").WithFix("Leave at least one.")
+	}
+	return arranged(b.In, kept), nil
+}
+
+// arranged passes some columns on in a new order, and reads none.
+func arranged(in column.Schema, order []int) op.Bound {
+	pick := func(_ *flow.Task, b *column.Batch) (*column.Batch, error) { return b.Pick(order), nil }
+	return op.Bound{Operator: flow.Func(pick), Schema: in.Pick(order), ReadsOnlyNamed: true, Infallible: true}
+}

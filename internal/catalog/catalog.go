@@ -4,6 +4,7 @@ package catalog
 import (
 	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/format/csv"
+	"github.com/headrace/headrace/internal/format/jsonl"
 	"github.com/headrace/headrace/internal/format/text"
 	"github.com/headrace/headrace/internal/op/columns"
 	"github.com/headrace/headrace/internal/op/rows"
@@ -20,6 +21,8 @@ func New() *plan.Catalog {
 		Codecs: []*format.Codec{
 			&csv.CSV,
 			&csv.TSV,
+			&jsonl.Lines,
+			&jsonl.Array,
 			&text.Codec,
 		},
 	}

@@ -1,0 +1,117 @@
+package jsonl
+
+import (
+	"github.com/headrace/headrace/internal/calendar"
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/jsontext"
+	"github.com/headrace/headrace/internal/number"
+)
+
+// tally counts the sampled values at one place in the rows.
+type tally struct {
+	name   string
+	byType [column.TypeStruct + 1]int32
+	// long is set by an integer beyond int64, which no number type holds.
+	long bool
+
+	items   *tally
+	members []*tally
+	byName  map[string]*tally
+	// next is the member after the one that was asked for last, and so the likely next one.
+	next int
+}
+
+// member returns the tally for a key, which is nil if it is new and may not be added.
+func (t *tally) member(name []byte, add bool) *tally {
+	if t.next == len(t.members) {
+		t.next = 0
+	}
+	if t.next < len(t.members) && t.members[t.next].name == string(name) {
+		t.next++
+		return t.members[t.next-1]
+	}
+	member := t.byName[string(name)]
+	if member == nil && add {
+		if member = (&tally{name: string(name)}); t.byName == nil {
+			t.byName = map[string]*tally{}
+		}
+		t.byName[member.name], t.members, t.next = member, append(t.members, member), 0
+	}
+	return member
+}
+
+type sampler struct {
+	dates bool
+	// room is how many more nested fields are described, since objects may be keyed by data.
+	room int
+	buf  []byte
+}
+
+func (s *sampler) add(t *tally, v jsontext.Value) {
+	kind := column.TypeBool
+	switch {
+	case v.Kind == jsontext.Null:
+		return
+	case v.Kind == jsontext.Number:
+		kind = column.TypeFloat
+		if _, form := number.Parse(v.Text); form&number.Whole != 0 {
+			kind, t.long = column.TypeInt, t.long || form&number.Long != 0
+		}
+	case v.IsString():
+		kind = column.TypeString
+		if moment, ok := calendar.ParseISO(v.Content(&s.buf)); ok && s.dates {
+			kind = column.MomentValue(moment).Type()
+		}
+	case v.IsArray():
+		if kind = column.TypeList; t.items == nil {
+			t.items = &tally{name: "item"}
+		}
+		for w := jsontext.Walk(v.Text); w.Next(); {
+			s.add(t.items, w.Value)
+		}
+	case v.IsObject():
+		kind = column.TypeStruct
+		for w := jsontext.Walk(v.Text); w.Next(); {
+			known := len(t.members)
+			if member := t.member(w.Key.Content(&s.buf), s.room > 0); member != nil {
+				s.room -= len(t.members) - known
+				s.add(member, w.Value)
+			}
+		}
+	}
+	t.byType[kind]++
+}
+
+func (t *tally) fields() []column.Field {
+	fields := make([]column.Field, len(t.members))
+	for i, member := range t.members {
+		fields[i] = member.field()
+	}
+	return fields
+}
+
+func (t *tally) field() column.Field {
+	f, total := column.Field{Name: t.name}, int32(0)
+	for kind, count := range t.byType {
+		if total += count; count > 0 {
+			f.Type = f.Type.Merge(column.Type(kind))
+		}
+	}
+	if t.long {
+		f.Type = column.TypeString
+	}
+	// A column of mixed kinds keeps the fields of its objects, so that paths reach them.
+	if f.Type == column.TypeList {
+		f.Children = []column.Field{t.items.field()}
+	} else if t.byType[column.TypeStruct] > 0 {
+		f.Children = t.fields()
+	}
+	switch dates, timestamps := t.byType[column.TypeDate], t.byType[column.TypeTimestamp]; {
+	case f.Type != column.TypeString:
+	case 2*(t.byType[column.TypeInt]+t.byType[column.TypeFloat]) > total:
+		f.Mostly = column.TypeFloat
+	case 2*(dates+timestamps) > total:
+		f.Mostly = column.TypeDate + column.Type(column.Bit(timestamps > 0))
+	}
+	return f
+}

@@ -1,0 +1,97 @@
+package jsonl
+
+import (
+	"bytes"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/jsontext"
+	"github.com/headrace/headrace/internal/simd"
+)
+
+type decodeArgs struct {
+	OnError    string `arg:"on_error" default:"skip" enum:"skip|fail|warn|quarantine" help:"For a record that is not a JSON object: skip it with a warning, fail, or list it on the errors channel as a warning or an error."`
+	MaxColumns int    `arg:"max_columns" default:"8192" min:"1" max:"65536" help:"The most keys that the sample may have."`
+	format.TypeOptions
+	format.TextOptions
+}
+
+func open(t *flow.Task, in *format.Input, a *decodeArgs, codec string) (*flow.Table, error) {
+	text, err := format.OpenText(t, in, codec, a.TextOptions)
+	if err != nil {
+		return nil, err
+	}
+	p := &parser{text: text, args: a}
+	if codec == "json" {
+		if err := p.openDocument(t); err != nil {
+			return nil, err
+		}
+	}
+	schema, err := p.sample(t)
+	if err != nil {
+		return nil, err
+	}
+	for _, stated := range a.Types {
+		if _, err := schema.Find(stated.Name); err != nil {
+			schema = append(schema, column.Field{Name: stated.Name})
+		}
+	}
+	if err := a.Infer(in, schema, nil); err != nil {
+		return nil, err
+	}
+	p.schema, p.columns, p.stated = schema, make(map[string]int32, len(schema)), make([]bool, len(schema))
+	for _, stated := range a.Types {
+		index, _ := schema.Find(stated.Name)
+		p.stated[index], schema[index].Children = true, nil
+	}
+	for i := range schema {
+		p.columns[schema[i].Name], schema[i].Use = int32(i), &column.Use{LateKeys: true}
+	}
+	return a.Table(text, schema, text.Stream(p, -1)), nil
+}
+
+// sample finds the columns and their types.
+func (p *parser) sample(t *flow.Task) (column.Schema, error) {
+	var r *reader
+	mark, rows := t.Arena.Mark, 0
+	err := p.text.Sample(t, func(data []byte, final bool, limit int) int {
+		t.Arena.Rewind(mark)
+		r = p.read(t.Arena, data, final)
+		rows = min(len(r.Records), limit)
+		if r.failed || r.TooLarge || len(data) >= format.SampleBytes && r.Consumed > 0 {
+			return limit // reading on would add no row
+		}
+		return rows
+	})
+	if err != nil {
+		return nil, err
+	}
+	root, s := new(tally), sampler{dates: !p.text.JSONSpellings, room: p.args.MaxColumns}
+	for row, span := range r.Records[:rows] {
+		line := p.text.Line + int64(r.RowLines[row])
+		object, err := p.text.Decode(t, line, objectIn(simd.Bytes(r.data, span)))
+		if err != nil {
+			break // the stream reports it after the rows before
+		}
+		for w := jsontext.Walk(object); w.Next(); {
+			name := w.Key.Content(&s.buf)
+			if len(name) > column.MaxNameBytes {
+				return nil, p.text.Fault(line, diag.Data("a key is longer than the limit of %d bytes", column.MaxNameBytes).
+					WithFix("Shorten it, or read the lines with the text codec and json-extract."))
+			}
+			s.add(root.member(name, true), w.Value)
+		}
+		if len(root.members) > p.args.MaxColumns {
+			return nil, p.text.Fault(line, diag.Data("the rows so far have more keys than the limit of %d columns", p.args.MaxColumns).
+				WithFix("Raise max_columns= on the input codec, or lower batch_size=: keys after the sample need no column."))
+		}
+	}
+	return root.fields(), nil
+}
+
+// objectIn takes the blanks and separators from around a record's object.
+func objectIn(record []byte) []byte {
+	return record[bytes.IndexByte(record, '{') : bytes.LastIndexByte(record, '}')+1]
+}

@@ -12,6 +12,13 @@ use_python() {
 	[ $# -eq 0 ] || python -m pip install --quiet --disable-pip-version-check "$@"
 }
 
+# use_headrace builds the command and the step builders, and makes the Python package importable.
+use_headrace() {
+	export HEADRACE_BINARY=$root/python/headrace/bin/headrace PYTHONPATH=$root/python
+	go build -buildvcs=false -ldflags='-s -w' -o "$HEADRACE_BINARY" ./cmd/headrace
+	go run ./internal/host/builders
+}
+
 # run_parts FOLDER [NAME...] runs the folder's scripts, or only those named, and stops at a failure.
 run_parts() {
 	local folder=$1 part name

@@ -1,0 +1,170 @@
+"""The engine's process, and the protocol that internal/host describes.
+
+A child serves one borrower at a time and then waits for the next, so a program with one run at a time has one child.
+That takes no thread and no lock, which keeps `fork`, Ctrl-C and finalisers simple: whatever breaks a call ends only
+its own child.
+"""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import io
+import json
+import os
+import struct
+import subprocess
+from collections.abc import Iterator
+from typing import Any, Union, cast
+
+from ._errors import HeadraceError, error_from
+
+Bytes = Union[bytes, bytearray, memoryview]
+
+_PREFIX = struct.Struct("<II")
+_MOST_IDLE = 4
+
+
+def binary() -> str:
+    """Returns the path of the headrace command that this package runs."""
+    path = os.environ.get("HEADRACE_BINARY") or os.path.join(
+        os.path.dirname(os.path.abspath(__file__)), "bin", "headrace.exe" if os.name == "nt" else "headrace"
+    )
+    if not os.path.isfile(path):
+        raise HeadraceError(f"the engine is not at {path}\n  Install the package again, or set HEADRACE_BINARY.")
+    return path
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if hasattr(value, "tolist"):  # NumPy's and pandas's numbers and lists
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} cannot be an argument of a pipeline")
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, default=_plain, allow_nan=False, ensure_ascii=False)
+
+
+class Child:
+    def __init__(self) -> None:
+        path = binary()
+        try:
+            self._process = subprocess.Popen(
+                [path, "host"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                bufsize=0,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        except OSError as error:
+            raise HeadraceError(f"cannot start {path}: {error}") from error
+        self._requests = cast(io.RawIOBase, self._process.stdin)
+        self._replies = cast(io.RawIOBase, self._process.stdout)
+        _all.add(self)
+
+    @property
+    def alive(self) -> bool:
+        return not self._requests.closed and self._process.poll() is None
+
+    def call(self, method: str, params: dict[str, Any] | None = None, body: Bytes = b"") -> tuple[Any, memoryview]:
+        """Returns the reply's result and body. The body to send must be of single bytes."""
+        if self._requests.closed:
+            raise HeadraceError("the engine's process is gone: a run cannot go on after a fork or an interrupt")
+        head = to_json({"method": method, "params": params}).encode()
+        try:
+            self._write(_PREFIX.pack(len(head), len(body)) + head)
+            self._write(body)
+            head_size, body_size = _PREFIX.unpack(self._read(_PREFIX.size))
+            frame = self._read(head_size + body_size)
+        except (BrokenPipeError, EOFError):
+            self.close()
+            raise HeadraceError(f"the engine's process ended with status {self._process.returncode}") from None
+        except BaseException:
+            self.close()
+            raise
+        reply = json.loads(bytes(frame[:head_size]))
+        if "error" in reply:
+            raise error_from(reply["error"])
+        return reply.get("result"), frame[head_size:]
+
+    def _write(self, data: Bytes) -> None:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[self._requests.write(rest) :]
+
+    def _read(self, size: int) -> memoryview:
+        rest = whole = memoryview(bytearray(size))
+        while rest:
+            count = self._replies.readinto(rest)
+            if not count:
+                raise EOFError
+            rest = rest[count:]
+        return whole
+
+    def close(self) -> None:
+        """Ends the child, which first removes the files of its unfinished runs."""
+        self._hang_up()
+        try:
+            self._process.wait(10)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+    def _hang_up(self) -> None:
+        _all.discard(self)
+        self._requests.close()
+        self._replies.close()
+
+    def disown(self) -> None:
+        """Leaves the child to the process that this one was forked from."""
+        self._hang_up()
+        self._process.returncode = 0
+
+
+_all: set[Child] = set()
+_idle: list[Child] = []
+
+
+@contextlib.contextmanager
+def borrow() -> Iterator[Child]:
+    """Lends a child for some calls. The borrower closes the handles that it opens."""
+    child = _take_idle() or Child()
+    try:
+        yield child
+    finally:
+        if child.alive and len(_idle) < _MOST_IDLE:
+            _idle.append(child)
+        else:
+            child.close()
+
+
+def _take_idle() -> Child | None:
+    with contextlib.suppress(IndexError):
+        while not (child := _idle.pop()).alive:
+            child.close()
+        return child
+    return None
+
+
+def call(method: str, params: dict[str, Any] | None = None) -> Any:
+    """Returns the result of a call that keeps nothing."""
+    with borrow() as child:
+        return child.call(method, params)[0]
+
+
+@atexit.register
+def _close_all() -> None:
+    for child in _all.copy():
+        child.close()
+
+
+def _disown_all() -> None:
+    _idle.clear()
+    for child in _all.copy():
+        child.disown()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_all)

@@ -1,0 +1,63 @@
+"""What a run gave."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from . import _frames
+from ._child import to_json
+from ._errors import HeadraceWarning, PipelineError
+from ._run import Options, Run
+from ._step import Step
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
+
+
+@dataclass(frozen=True)
+class Result:
+    """A run's output, and its side channels as JSON Lines."""
+
+    output: bytes = field(repr=False)
+    errors: bytes = field(repr=False)
+    stats: bytes = field(repr=False)
+    samples: bytes = field(repr=False)
+    quarantine: bytes = field(repr=False)
+    rows_in: int
+    rows_out: int
+    warnings: list[HeadraceWarning]
+    _reader: Step | None = field(repr=False)
+
+    @property
+    def output_text(self) -> str:
+        return self.output.decode()
+
+    @property
+    def stats_text(self) -> str:
+        return self.stats.decode()
+
+    def to_arrow(self) -> pyarrow.Table:
+        """Reads the output as a table. Text output has its types inferred anew; Pipeline.to_arrow keeps them."""
+        return _frames.to_arrow(self._arrow())
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """Like to_arrow, for pandas."""
+        return _frames.to_pandas(self._arrow())
+
+    def to_polars(self) -> polars.DataFrame:
+        """Like to_arrow, for Polars."""
+        return _frames.to_polars(self._arrow())
+
+    def _arrow(self) -> bytes:
+        if self._reader is None:
+            raise PipelineError("the output was not collected, or is not in a format that can be read back")
+        if self._reader["op"] == "codec.arrow.decode":
+            return self.output
+        return run_to_arrow(to_json({"steps": [self._reader]}), {"input": self.output})
+
+
+def run_to_arrow(pipeline: str, options: Options) -> bytes:
+    return b"".join(data for channel, data in Run(pipeline, options, output_format="arrow") if channel == "main")

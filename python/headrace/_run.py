@@ -1,0 +1,139 @@
+"""One run: its options, its input as chunks, and the loop that steps it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from typing import Any, Callable, Literal, NamedTuple, TypedDict
+
+from . import _frames
+from ._child import Bytes, Child, borrow
+from ._errors import HeadraceError, HeadraceWarning, error_from, warn_of
+from ._step import Path, Step
+
+CHANNELS = ("main", "errors", "stats", "samples", "quarantine")
+
+_DEFAULT_CHUNK = 1 << 20
+_LARGEST_CHUNK = 64 << 20
+
+
+class Progress(NamedTuple):
+    """How far a run has come."""
+
+    rows_in: int = 0
+    rows_out: int = 0
+    bytes_in: int = 0
+    bytes_out: int = 0
+    finishing: bool = False
+
+
+class Options(TypedDict, total=False):
+    """The keywords of every way to run; docs/python.md explains them."""
+
+    input: Any
+    input_file: Path | None
+    input_files: Sequence[Path] | None
+    source_column: str | None
+    compression: Literal["auto", "none", "gzip", "zstd"] | None
+    chunk_size: int | None
+    threads: int | None
+    strict: bool
+    follow: bool
+    memory: str | int | None
+    spill_dir: Path | None
+    allow_blocking: bool | None
+    allow_fs: bool
+    allow_rules_file: bool
+    workspace_root: Path | None
+    on_progress: Callable[[Progress], object] | None
+    on_channel: Callable[[str, bytes], object] | None
+
+
+class Run:
+    """Iterating gives each piece of output with its channel's name. The attributes are set along the way."""
+
+    def __init__(self, pipeline: str, options: Options, **params: Any) -> None:
+        for name in options.keys() - Options.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        if len(given.keys() & {"input", "input_file", "input_files"}) != 1:
+            raise ValueError("give exactly one of input, input_file and input_files")
+        self._on_progress = given.pop("on_progress", None)
+        self._on_channel = given.pop("on_channel", None)
+        size = min(given.pop("chunk_size", _DEFAULT_CHUNK), _LARGEST_CHUNK)
+        if size < 1:
+            raise ValueError("chunk_size must be at least 1")
+        source = given.pop("input", b"")
+        if _frames.is_frame(source):
+            source, given["input_format"] = _frames.stream_of(source), "arrow"
+        self._chunks = _chunks(_pieces(source, size), size)
+        if "input_file" in given:
+            given["input_files"] = [given.pop("input_file")]
+        elif isinstance(given.get("input_files"), (str, os.PathLike)):
+            raise TypeError("input_files takes a list of paths; input_file takes one")
+        elif "input_files" in given:
+            given["input_files"] = list(given["input_files"])
+        if "memory" in given:
+            given["memory"] = str(given["memory"])
+        self._params = {"pipeline": pipeline, **given, **params}
+        with contextlib.suppress(FileNotFoundError):
+            self._params["dir"] = os.getcwd()
+        self.progress = Progress()
+        self.warnings: list[HeadraceWarning] = []
+        self.reader: Step | None = None
+
+    def __iter__(self) -> Generator[tuple[str, bytes], None, None]:
+        with borrow() as child:
+            opened, _ = child.call("open", self._params)
+            handle, self.reader = {"handle": opened["handle"]}, opened.get("reader")
+            try:
+                yield from self._steps(child, handle)
+            except BaseException:
+                with contextlib.suppress(HeadraceError):
+                    child.call("close", handle)
+                raise
+
+    def _steps(self, child: Child, handle: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
+        reply: dict[str, Any] = {"state": "busy" if "input_files" in self._params else "hungry"}
+        while reply["state"] != "done":
+            chunk = next(self._chunks, None) if reply["state"] == "hungry" else b""
+            reply, body = child.call("step", {**handle, "finish": chunk is None}, chunk or b"")
+            self.progress = Progress(**reply["progress"])
+            for channel, size in zip(CHANNELS, reply["sizes"]):
+                if size:
+                    data, body = bytes(body[:size]), body[size:]
+                    if self._on_channel and channel != "main":
+                        self._on_channel(channel, data)
+                    yield channel, data
+            if self._on_progress:
+                self._on_progress(self.progress)
+        try:
+            self.warnings = [warn_of(warning) for warning in reply.get("warnings", ())]
+        finally:
+            if "fault" in reply:
+                raise error_from(reply["fault"])
+
+
+def _pieces(source: Any, size: int) -> Iterable[Any]:
+    if isinstance(source, (str, bytes, bytearray, memoryview)):
+        return [source]
+    if hasattr(source, "read"):
+        # read1 returns what a pipe has, where read would wait for more.
+        return _reads(getattr(source, "read1", source.read), size)
+    if isinstance(source, Iterable):
+        return source
+    raise TypeError(f"input cannot be a {type(source).__name__}; a path goes in input_file")
+
+
+def _reads(read: Callable[[int], Any], size: int) -> Iterator[Any]:
+    while (piece := read(size)) not in (b"", ""):
+        yield piece
+
+
+def _chunks(pieces: Iterable[Any], size: int) -> Iterator[Bytes]:
+    for piece in pieces:
+        if data := memoryview(piece.encode() if isinstance(piece, str) else piece):
+            data = data.cast("B")
+            for start in range(0, len(data), size):
+                yield data[start : start + size]

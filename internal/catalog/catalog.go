@@ -5,8 +5,10 @@ import (
 	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/format/csv"
 	"github.com/headrace/headrace/internal/format/jsonl"
+	"github.com/headrace/headrace/internal/format/table"
 	"github.com/headrace/headrace/internal/format/text"
 	"github.com/headrace/headrace/internal/op/columns"
+	"github.com/headrace/headrace/internal/op/profile"
 	"github.com/headrace/headrace/internal/op/rows"
 	"github.com/headrace/headrace/internal/plan"
 )
@@ -17,13 +19,16 @@ func New() *plan.Catalog {
 		Families: []plan.Family{
 			{Title: "Choosing rows", Operations: rows.Operations},
 			{Title: "Columns", Operations: columns.Operations},
+			{Title: "Profiles", Operations: profile.Operations},
 		},
+		Recipes: recipes(),
 		Codecs: []*format.Codec{
 			&csv.CSV,
 			&csv.TSV,
 			&jsonl.Lines,
 			&jsonl.Array,
 			&text.Codec,
+			&table.Codec,
 		},
 	}
 }

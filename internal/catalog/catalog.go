@@ -7,6 +7,7 @@ import (
 	"github.com/headrace/headrace/internal/format/jsonl"
 	"github.com/headrace/headrace/internal/format/table"
 	"github.com/headrace/headrace/internal/format/text"
+	"github.com/headrace/headrace/internal/op/checks"
 	"github.com/headrace/headrace/internal/op/columns"
 	"github.com/headrace/headrace/internal/op/profile"
 	"github.com/headrace/headrace/internal/op/rows"
@@ -20,6 +21,7 @@ func New() *plan.Catalog {
 			{Title: "Choosing rows", Operations: rows.Operations},
 			{Title: "Columns", Operations: columns.Operations},
 			{Title: "Profiles", Operations: profile.Operations},
+			{Title: "Checks", Operations: checks.Operations},
 		},
 		Recipes: recipes(),
 		Codecs: []*format.Codec{

@@ -23,8 +23,8 @@ func (f *Field) Convert(a *memory.Arena, cells Vector, as Reading) (out Vector, 
 	out = NewVector(a, cells.Len())
 	out.Data = cells.Data
 	for row := 0; row < cells.Len(); row++ {
-		if wantsNumbers && f.Notation == nil {
-			if row = readShortNumbers(cells, out, row); row == cells.Len() {
+		if wantsNumbers {
+			if row = readShortNumbers(cells, out, row, f.Notation != nil && f.Notation.Point == ','); row == cells.Len() {
 				break
 			}
 		}
@@ -44,8 +44,8 @@ func (f *Field) Convert(a *memory.Arena, cells Vector, as Reading) (out Vector, 
 }
 
 // readShortNumbers converts nulls and plain numbers of up to eight characters from row on, and
-// returns the first row that holds anything else.
-func readShortNumbers(cells, out Vector, row int) int {
+// returns the first row that holds anything else. With comma, that is the decimal mark of Raw cells.
+func readShortNumbers(cells, out Vector, row int, comma bool) int {
 	data := cells.Data[:cap(cells.Data)]
 	tags := cells.Tags
 	spans, outTags, outBits := cells.Bits[:len(tags)], out.Tags[:len(tags)], out.Bits[:len(tags)]
@@ -63,6 +63,9 @@ func readShortNumbers(cells, out Vector, row int) int {
 			break
 		}
 		word := binary.LittleEndian.Uint64(data[start:])
+		if comma && tag == Raw {
+			word = swapMarks(word)
+		}
 		negative := uint(Bit(byte(word) == '-'))
 		word, size = word>>(8*negative), size-negative
 		n, ok := number.ParseWord(word, size)
@@ -72,6 +75,13 @@ func readShortNumbers(cells, out Vector, row int) int {
 		outTags[row], outBits[row] = Tag(n.Scale), n.Bits^-int64(negative)+int64(negative)
 	}
 	return row
+}
+
+// swapMarks exchanges a word's commas and points, which differ in one bit.
+func swapMarks(word uint64) uint64 {
+	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	others := (word | 2*ones) ^ '.'*ones
+	return word ^ ^(others&lows+lows|others|lows)>>6
 }
 
 // ReadValue reads one cell AsValues.

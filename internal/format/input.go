@@ -26,6 +26,8 @@ type Input struct {
 	Delivered *int64
 	// Compression and Encoding name what Reader undoes, if anything.
 	Compression, Encoding string
+	// Separator is set by a codec of delimited text, as a hint at its decimal mark.
+	Separator byte
 	// Secrets are the columns that the codec's diagnostics must not show.
 	Secrets *op.Secrets
 	Settings

@@ -172,6 +172,31 @@ func (x *Text) Sample(t *flow.Task, parse func(data []byte, final bool, limit in
 	}
 }
 
+// TopLines returns the first count lines of Head, or its first SampleBytes, with a line feed at the end.
+func (x *Text) TopLines(t *flow.Task, count int) ([]byte, error) {
+	end := 0
+	for count > 0 && end < SampleBytes {
+		at := bytes.IndexAny(x.Head[end:min(len(x.Head), SampleBytes)], "\r\n")
+		switch {
+		// A line that ends in CR is complete only with the byte after it.
+		case at >= 0 && (x.Head[end+at] == '\n' || end+at+1 < len(x.Head) || x.AtEnd):
+			end, count = end+at+1+column.Bit(bytes.HasPrefix(x.Head[end+at:], []byte("\r\n"))), count-1
+			continue
+		case at >= 0:
+			end += at
+		default:
+			if end = min(len(x.Head), SampleBytes); x.AtEnd || end == SampleBytes {
+				count = 0
+				continue
+			}
+		}
+		if err := x.ReadMore(t); err != nil {
+			return nil, err
+		}
+	}
+	return Terminated(t, x.Head[:end]), nil
+}
+
 // countLineEnds may count too many, but never too few.
 func countLineEnds(data []byte) int {
 	lf, cr := bytes.Count(data, []byte("\n")), bytes.Count(data, []byte("\r"))

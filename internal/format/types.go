@@ -1,6 +1,8 @@
 package format
 
 import (
+	"slices"
+
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
@@ -12,6 +14,9 @@ import (
 type TypeOptions struct {
 	Types       StatedTypes `arg:"types" help:"States columns' types, as in zip:string,qty:int."`
 	Nulls       []string    `arg:"nulls" help:"More texts that mean null, in every column."`
+	Decimal     string      `arg:"decimal" enum:".|," help:"The decimal mark; detected if omitted."`
+	Thousands   string      `arg:"thousands" help:"The mark between thousands; detected if omitted."`
+	DateFormat  DateFormat  `arg:"date_format" help:"How dates are written, as in %d/%m/%Y; detected if omitted. A time of day may follow."`
 	OnTypeError string      `arg:"on_type_error" default:"fail" enum:"fail|null|quarantine" help:"What becomes of a cell that a step computes on and that does not fit."`
 }
 
@@ -63,15 +68,33 @@ func (s StatedTypes) Check() error {
 	return nil
 }
 
+// isText reports whether a column is stated to be text.
+func (s StatedTypes) isText(schema column.Schema, index int) bool {
+	return slices.ContainsFunc(s, func(stated args.Pair) bool {
+		found, _ := schema.Find(stated.Name)
+		kind, _ := column.ParseType(stated.Value)
+		return found == index && kind == column.TypeString
+	})
+}
+
 // Infer gives each field the type that its cells in the sample fit, unless one is stated, and a Use.
 // The sample may be nil.
 func (o *TypeOptions) Infer(in *Input, schema column.Schema, sample *column.Batch) error {
-	for i := range schema {
-		if sample != nil {
-			mark := sample.Arena.Mark
-			inferField(&schema[i], sample.Pick([]int{i}).Cells(0), in.JSONSpellings)
+	if err := o.checkNotation(); err != nil {
+		return err
+	}
+	onlyMarkers := make([]bool, len(schema))
+	if sample != nil {
+		mark := sample.Arena.Mark
+		for i := range schema {
+			onlyMarkers[i] = inferField(&schema[i], sample.Pick([]int{i}).Cells(0), in.JSONSpellings)
 			sample.Arena.Rewind(mark)
 		}
+		o.DetectNotations(in, schema, func(i int) column.Vector {
+			sample.Arena.Rewind(mark)
+			return sample.Pick([]int{i}).Cells(0)
+		})
+		sample.Arena.Rewind(mark)
 	}
 	for _, stated := range o.Types {
 		index, err := schema.Find(stated.Name)
@@ -80,10 +103,10 @@ func (o *TypeOptions) Infer(in *Input, schema column.Schema, sample *column.Batc
 		}
 		f := &schema[index]
 		f.Type, _ = column.ParseType(stated.Value)
-		f.Mostly = column.TypeUnknown
+		f.Mostly, onlyMarkers[index] = column.TypeUnknown, false
 	}
 	for i := range schema {
-		schema[i].Use = &column.Use{FromText: true}
+		schema[i].Use = &column.Use{FromText: true, OnlyMarkers: onlyMarkers[i]}
 	}
 	return nil
 }
@@ -94,7 +117,7 @@ type tally struct {
 	markers, codes int
 }
 
-func inferField(f *column.Field, cells column.Vector, jsonSpellings bool) {
+func inferField(f *column.Field, cells column.Vector, jsonSpellings bool) (onlyMarkers bool) {
 	var seen tally
 	for row, tag := range cells.Tags {
 		if !tag.IsNull() {
@@ -112,10 +135,10 @@ func inferField(f *column.Field, cells column.Vector, jsonSpellings bool) {
 	}
 	if seen.codes > 0 || total == 0 && seen.markers > 0 {
 		f.Type = column.TypeString
-		return
+		return seen.codes == 0
 	}
 	if f.Type != column.TypeString || jsonSpellings {
-		return
+		return false
 	}
 	switch dates, timestamps := seen.byType[column.TypeDate], seen.byType[column.TypeTimestamp]; {
 	case 2*(seen.byType[column.TypeInt]+seen.byType[column.TypeFloat]) > total:
@@ -125,6 +148,7 @@ func inferField(f *column.Field, cells column.Vector, jsonSpellings bool) {
 	case 2*dates > total:
 		f.Mostly = column.TypeDate
 	}
+	return false
 }
 
 func (t *tally) add(cell column.Value, jsonSpellings bool) {

@@ -73,4 +73,6 @@ func isUnitMark(r rune) bool {
 	return r == '%' || r == '$' || unicode.IsSpace(r) || r >= utf8.RuneSelf && unicode.Is(unicode.Sc, r)
 }
 
-func isCurrencyCode(text []byte) bool { return text[0]-'A' < 26 && text[1]-'A' < 26 && text[2]-'A' < 26 }
+func isCurrencyCode(text []byte) bool {
+	return text[0]-'A' < 26 && text[1]-'A' < 26 && text[2]-'A' < 26
+}

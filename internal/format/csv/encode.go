@@ -2,8 +2,10 @@ package csv
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/memory"
@@ -12,27 +14,50 @@ import (
 )
 
 type encodeArgs struct {
-	Delimiter delimiter `arg:"delimiter" help:"The separator; \\t is a tab."`
+	Delimiter      delimiter `arg:"delimiter" help:"The separator; \\t is a tab."`
+	Header         bool      `arg:"header" default:"true" help:"Whether the names are written first."`
+	LineEnd        string    `arg:"line_end" default:"lf" enum:"lf|crlf" help:"What ends each row."`
+	BOM            bool      `arg:"bom" help:"Start with a byte order mark, by which Excel knows UTF-8."`
+	Quote          string    `arg:"quote" default:"needed" enum:"needed|text|all|never" help:"Which cells get quotes: those that need them, also all text, all but nulls, or none, which fails at a cell that holds a separator or a line end."`
+	Null           string    `arg:"null" help:"The text for a null; nothing if omitted."`
+	EscapeFormulas bool      `arg:"escape_formulas" help:"Put an apostrophe before text that a spreadsheet would run as a formula."`
 }
 
 type encoder struct {
+	*encodeArgs
 	schema    column.Schema
 	separator byte
+	// plain is set where cells are written as the defaults have it.
+	plain bool
 }
 
 func bindEncoder(b *op.Binder, a *encodeArgs, separator byte) (op.Bound, error) {
-	return op.Bound{Operator: &encoder{b.In, a.Delimiter.or(separator)}, Infallible: !b.In.MayHaveLateKeys()}, nil
+	e := &encoder{a, b.In, a.Delimiter.or(separator), a.Quote == "needed" && a.Null == "" && !a.EscapeFormulas}
+	if strings.ContainsAny(a.Null, "\"\r\n"+string(e.separator)) {
+		return op.Bound{}, diag.Usage("the text for a null may hold no separator, quote or line end").AtWord(a.Null)
+	}
+	return op.Bound{Operator: e, Infallible: !b.In.MayHaveLateKeys() && a.Quote != "never"}, nil
 }
 
 func (e *encoder) Start(t *flow.Task) error {
+	if e.BOM {
+		t.Write([]byte("\ufeff"))
+	}
+	if !e.Header || len(e.schema) == 0 {
+		return nil
+	}
 	var header []byte
 	for _, f := range e.schema {
-		header = append(e.appendCell(header, column.Text, []byte(f.Name)), e.separator)
+		name := []byte(f.Name)
+		if e.cannotHold(name) {
+			return unquotable(name)
+		}
+		header = append(e.appendStyled(header, column.Text, name, true), e.separator)
 	}
-	if len(header) > 0 {
-		header[len(header)-1] = '\n'
+	if header = header[:len(header)-1]; e.LineEnd == "crlf" {
+		header = append(header, '\r')
 	}
-	t.Write(header)
+	t.Write(append(header, '\n'))
 	return nil
 }
 
@@ -42,15 +67,31 @@ func (e *encoder) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) 
 	}
 	var pieces []simd.Piece
 	for i := 0; i < len(b.Columns); {
-		text, count := b.Verbatim(i, e.separator)
-		if count == 0 {
-			text, count = e.quote(b.Arena, e.schema[i].Spell(b.Arena, b.Cells(i))), 1
+		text, count, err := e.run(b, i)
+		if err != nil {
+			return nil, err
 		}
 		pieces, i = append(pieces, simd.Piece{Data: text.Data, Spans: text.Bits, After: e.separator}), i+count
+	}
+	if e.LineEnd == "crlf" {
+		pieces[len(pieces)-1].After = '\r'
+		pieces = append(pieces, simd.Literal(nil))
 	}
 	pieces[len(pieces)-1].After = '\n'
 	format.WriteRows(t, pieces, b.Len)
 	return nil, nil
+}
+
+// run returns as many columns from first on as can be had in one piece, as they are written, and their count.
+func (e *encoder) run(b *column.Batch, first int) (text column.Vector, count int, err error) {
+	if !e.plain {
+		text, err = e.style(b.Arena, &e.schema[first], b.Cells(first))
+		return text, 1, err
+	}
+	if text, count = b.Verbatim(first, e.separator); count == 0 {
+		text, count = e.quote(b.Arena, e.schema[first].Spell(b.Arena, b.Cells(first))), 1
+	}
+	return text, count, nil
 }
 
 // quote returns the cells as they are written. Most columns need no change, and get none.
@@ -73,19 +114,68 @@ func (e *encoder) quote(a *memory.Arena, cells column.Vector) column.Vector {
 			out.PutText(row, tag, text)
 			continue
 		}
-		out.Close(row, tag, e.appendCell(out.Open(2*len(text)+2), tag, text))
+		out.Close(row, tag, appendCell(out.Open(2*len(text)+2), text, e.needsQuotes(tag, text)))
 	}
 	return out.Vector
 }
 
-// appendCell quotes what would not read back the same. An empty Raw cell was read under quoted_nulls=false.
-func (e *encoder) appendCell(dst []byte, tag column.Tag, text []byte) []byte {
+// style is quote under any options.
+func (e *encoder) style(a *memory.Arena, f *column.Field, cells column.Vector) (column.Vector, error) {
+	spelled, out := f.Spell(a, cells), column.NewBuilder(a, cells.Len())
+	for row, tag := range spelled.Tags {
+		if tag.IsNull() {
+			out.Close(row, column.Text, append(out.Open(len(e.Null)), e.Null...))
+			continue
+		}
+		text := spelled.Bytes(row)
+		if e.cannotHold(text) {
+			return cells, column.Fail(row, unquotable(text).InColumn(f.Name))
+		}
+		isText := false
+		if e.Quote == "text" || e.EscapeFormulas {
+			value := f.ReadValue(cells.At(row))
+			isText = value.Tag.IsSpan() && value.Tag != column.Numeral
+		}
+		out.Close(row, tag, e.appendStyled(out.Open(2*len(text)+3), tag, text, isText))
+	}
+	return out.Vector, nil
+}
+
+func (e *encoder) appendStyled(dst []byte, tag column.Tag, text []byte, isText bool) []byte {
+	if e.EscapeFormulas && isText && isFormula(text) {
+		text = append([]byte("'"), text...)
+	}
+	// Quotes tell a text from the null that is spelled like it.
+	quoted := e.Quote == "all" || e.Quote == "text" && isText || e.needsQuotes(tag, text) || e.Null != "" && string(text) == e.Null
+	return appendCell(dst, text, quoted && e.Quote != "never")
+}
+
+func isFormula(text []byte) bool {
+	start := bytes.TrimLeft(text, " \n")
+	return len(start) > 0 && strings.IndexByte("=+-@\t\r", start[0]) >= 0 && !format.IsNumber(text)
+}
+
+func (e *encoder) cannotHold(text []byte) bool {
+	return e.Quote == "never" && (bytes.IndexByte(text, e.separator) >= 0 || bytes.ContainsAny(text, "\r\n"))
+}
+
+func unquotable(text []byte) *diag.Error {
+	return diag.Data("holds a separator or a line end, and so needs quotes").WithValue(text).
+		WithFix("Leave out quote=never, or choose another delimiter=.")
+}
+
+// needsQuotes reports whether a cell would not read back the same without. An empty Raw cell was read under quoted_nulls=false.
+func (e *encoder) needsQuotes(tag column.Tag, text []byte) bool {
 	start, end := column.BlankBounds(text)
 	needed := end-start < len(text) || len(text) == 0 && tag == column.Raw
 	for i := 0; i < len(text) && !needed; i++ {
 		needed = text[i] == e.separator || text[i] == '"' || text[i] == '\n' || text[i] == '\r'
 	}
-	if !needed {
+	return needed
+}
+
+func appendCell(dst, text []byte, quoted bool) []byte {
+	if !quoted {
 		return append(dst, text...)
 	}
 	dst = append(dst, '"')

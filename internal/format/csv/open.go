@@ -9,9 +9,10 @@ import (
 )
 
 type decodeArgs struct {
-	Delimiter          delimiter `arg:"delimiter" help:"The separator; \\t is a tab."`
+	Delimiter          delimiter `arg:"delimiter" help:"The separator; \\t is a tab. Detected if omitted."`
+	LineEnd            string    `arg:"line_end" default:"any" enum:"any|lf|crlf|cr" help:"What ends a row besides CRLF; any other CR or LF is data."`
 	Header             bool      `arg:"header" default:"true" help:"Whether the first row holds the names; if not, they are col1, col2 and so on."`
-	Skip               *int      `arg:"skip" min:"0" help:"Records to discard before the header."`
+	Skip               *int      `arg:"skip" min:"0" help:"Records to discard before the header; title rows are detected if omitted."`
 	MaxRows            *int64    `arg:"n_max" alias:"max_rows" min:"0" help:"Read at most this many rows."`
 	Comment            string    `arg:"comment" help:"A marker that makes the rest of its line a comment, outside quotes."`
 	TrimBlanks         bool      `arg:"trim_ws" default:"true" help:"Whether unquoted cells lose their outer spaces and tabs."`
@@ -22,6 +23,7 @@ type decodeArgs struct {
 	Repair             bool      `arg:"repair" help:"Short for mode=repair."`
 	MaxColumns         int       `arg:"max_columns" default:"8192" min:"1" max:"65536" help:"The most cells that a row may have."`
 	format.TypeOptions
+	format.TotalOptions
 	audit.Request
 	format.TextOptions
 }
@@ -33,12 +35,13 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, separator byte) (*flow.
 	}
 	p := &parser{text: text, args: a, dialect: dialect{
 		separator: a.Delimiter.or(separator), comment: []byte(a.Comment), trim: a.TrimBlanks, quotedNulls: a.QuotedNulls,
+		keepLF: a.LineEnd == "crlf" || a.LineEnd == "cr", keepCR: a.LineEnd == "crlf" || a.LineEnd == "lf",
 	}}
-	schema, err := p.readHeader(t)
+	schema, facts, err := p.readHeader(t)
 	if err != nil {
 		return nil, err
 	}
-	p.width, p.schema = len(schema), schema
+	p.width, p.schema, in.Separator = len(schema), schema, p.separator
 	var sample *column.Batch
 	err = text.Sample(t, func(data []byte, final bool, limit int) int {
 		if sample = p.Parse(t, data, final).Batch; sample == nil {
@@ -58,19 +61,51 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, separator byte) (*flow.
 		maxRows = *a.MaxRows
 	}
 	table := a.Table(text, schema, text.Stream(p, maxRows))
-	table.Facts = flow.Record{}.With("delimiter", string(p.separator))
+	a.WatchTotals(table)
+	table.Facts = append(text.Facts(), facts...)
 	return table, nil
 }
 
-// readHeader consumes all that stands above the first row.
-func (p *parser) readHeader(t *flow.Task) (column.Schema, error) {
-	for skipped := 0; ; skipped++ {
+// readHeader consumes all that stands above the first row, and tells what it found there.
+func (p *parser) readHeader(t *flow.Task) (column.Schema, flow.Record, error) {
+	top, skip, titles, err := p.detect(t)
+	if err != nil {
+		return nil, nil, err
+	}
+	facts := flow.Record{}.With("delimiter", string(p.separator)).With("line_end", lineEndsOf(top)).With("skip", skip+len(titles))
+	if err := p.skipAbove(t, skip, titles); err != nil {
+		return nil, nil, err
+	}
+	schema, err := p.readNames(t)
+	return schema, facts, err
+}
+
+func (p *parser) skipAbove(t *flow.Task, skip int, titles []format.Row) error {
+	first := p.text.Line
+	for i := range skip + len(titles) {
+		r, _, err := p.nextRecord(t)
+		if err != nil || r.size == 0 {
+			return err
+		}
+		for j := 0; i >= skip && j < len(titles[i-skip]); j++ {
+			if titles[i-skip][j], err = p.text.Decode(t, p.text.Line, titles[i-skip][j]); err != nil {
+				return err
+			}
+		}
+		p.text.Skip(min(r.size, len(p.text.Head)), r.lines)
+	}
+	format.WarnTitles(t, p.text.Place(first), titles, p.text.Line)
+	return nil
+}
+
+func (p *parser) readNames(t *flow.Task) (column.Schema, error) {
+	for {
 		r, data, err := p.nextRecord(t)
 		if err != nil || r.size == 0 {
 			return nil, err
 		}
 		line := p.text.Line
-		if p.args.Skip != nil && skipped < *p.args.Skip || r.blank {
+		if r.blank {
 			p.text.Skip(min(r.size, len(p.text.Head)), r.lines)
 			continue
 		}
@@ -102,6 +137,7 @@ func (p *parser) nextRecord(t *flow.Task) (r record, data []byte, err error) {
 		if data = x.Head; x.AtEnd {
 			data = format.Terminated(t, data)
 		}
+		r.final = x.AtEnd
 		p.read(&r, data, 0, p.args.MaxColumns)
 		switch {
 		case r.length(len(data)) > x.RecordLimit():

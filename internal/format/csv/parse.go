@@ -51,7 +51,7 @@ func (p *parser) Cut(data []byte) int {
 
 func (p *parser) Parse(t *flow.Task, data []byte, final bool) format.Parsed {
 	body := data
-	if p.args.SkipEmptyRows {
+	if p.args.SkipEmptyRows && !p.keepLF && !p.keepCR {
 		const mostHeldBack = 16 << 20
 		if body = p.withoutEmptyTail(data); len(data)-len(body) > mostHeldBack {
 			body = data
@@ -109,7 +109,7 @@ func (p *parser) withoutEmptyTail(data []byte) []byte {
 // scan is the fast path. It declines data with odd quotes, comments, lone CRs or ragged rows.
 func (p *parser) scan(a *memory.Arena, data []byte) (parsed format.Parsed, regular bool) {
 	lines := data[:bytes.LastIndexByte(data, '\n')+1]
-	if len(lines) == 0 || len(data) > p.text.RecordLimit() || p.separator == ' ' ||
+	if len(lines) == 0 || len(data) > p.text.RecordLimit() || p.separator == ' ' || p.keepLF ||
 		bytes.IndexByte(data[len(lines):], '\r') >= 0 ||
 		len(p.comment) > 0 && bytes.Contains(data, p.comment) || !p.quotedNulls && len(p.args.Nulls) > 0 {
 		return parsed, false
@@ -152,7 +152,7 @@ func (p *parser) parsePlainly(a *memory.Arena, data []byte, final bool) (parsed 
 	copy(table.cells.Data, data)
 	parsed.RowLines = memory.Scratch[int32](a, lineEnds)[:0]
 
-	var r record
+	r := record{final: final}
 	for parsed.Consumed < len(data) {
 		start := parsed.Consumed
 		p.read(&r, data, start, p.args.MaxColumns)

@@ -11,6 +11,8 @@ type dialect struct {
 	separator         byte
 	comment           []byte
 	trim, quotedNulls bool
+	// keepLF and keepCR make that byte data, unless it is part of a CRLF.
+	keepLF, keepCR bool
 }
 
 // cell is data[start:end], without its quotes.
@@ -28,6 +30,8 @@ func (c cell) text(buf, data []byte) []byte {
 
 // record is what the plain state machine read.
 type record struct {
+	// final is set by the caller where the data ends the input.
+	final bool
 	cells []cell
 	// size counts its bytes with the line end, and is 0 if the data ends first. content leaves the line end out.
 	size, content int
@@ -51,7 +55,7 @@ func (r *record) length(rest int) int {
 // read is the plain state machine: it reads the record at data[start:], whatever its quotes and
 // line end. It keeps one cell more than maxCells at most.
 func (d *dialect) read(r *record, data []byte, start, maxCells int) {
-	*r = record{cells: r.cells[:0]}
+	*r = record{final: r.final, cells: r.cells[:0]}
 	for at := start; ; at++ {
 		var c cell
 		if c, at = d.readCell(r, data, at); at >= len(data) || r.brokenQuote {
@@ -64,8 +68,8 @@ func (d *dialect) read(r *record, data []byte, start, maxCells int) {
 			continue
 		}
 		r.blank = len(r.cells) == 1 && c.start == c.end && !c.quoted
-		r.comment = r.blank && data[at] != '\n' && data[at] != '\r'
-		for at < len(data) && data[at] != '\n' && data[at] != '\r' {
+		r.comment = r.blank && !d.endsLine(r, data, at)
+		for at < len(data) && !d.endsLine(r, data, at) {
 			at++
 		}
 		r.content = at - start
@@ -96,7 +100,7 @@ func (d *dialect) readCell(r *record, data []byte, at int) (c cell, end int) {
 		if end = closing + 1; d.trim {
 			end = d.skipBlanks(data, end)
 		}
-		if end == len(data) || d.endsCell(data, end) {
+		if end == len(data) || d.endsCell(r, data, end) {
 			r.lines += lines
 			return cell{c.start + 1, closing, true, escaped}, end
 		}
@@ -105,7 +109,7 @@ func (d *dialect) readCell(r *record, data []byte, at int) (c cell, end int) {
 			return c, len(data)
 		}
 	}
-	for end < len(data) && !d.endsCell(data, end) {
+	for end < len(data) && !d.endsCell(r, data, end) {
 		end++
 	}
 	for c.end = end; d.trim && c.end > c.start && d.isBlank(data[c.end-1]); {
@@ -114,9 +118,14 @@ func (d *dialect) readCell(r *record, data []byte, at int) (c cell, end int) {
 	return c, end
 }
 
-func (d *dialect) endsCell(data []byte, at int) bool {
+func (d *dialect) endsCell(r *record, data []byte, at int) bool {
 	c := data[at]
-	return c == d.separator || c == '\n' || c == '\r' || len(d.comment) > 0 && c == d.comment[0] && d.startsComment(data[at:])
+	return c == d.separator || c <= '\r' && d.endsLine(r, data, at) || len(d.comment) > 0 && c == d.comment[0] && d.startsComment(data[at:])
+}
+
+func (d *dialect) endsLine(r *record, data []byte, at int) bool {
+	last := at+1 == len(data)
+	return data[at] == '\n' && (!d.keepLF || r.final && last) || data[at] == '\r' && (!d.keepCR || last || data[at+1] == '\n')
 }
 
 func (d *dialect) startsComment(data []byte) bool { return bytes.HasPrefix(data, d.comment) }

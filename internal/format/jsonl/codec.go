@@ -21,7 +21,9 @@ var Lines = format.Codec{
 			Pipeline: "jsonl | csv", In: `{"id":"007","price":1.50}` + "\n" + `{"id":"008","tags":["a"]}` + "\n",
 			Out: "id,price,tags\n007,1.50,\n008,,\"[\"\"a\"\"]\"\n",
 		}},
-		Open: func(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, error) { return open(t, in, a, "jsonl") },
+		Open: func(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, error) {
+			return open(t, in, a, "jsonl")
+		},
 	},
 	Encoder: &op.Decl[struct{}]{
 		Name:     "codec.jsonl.encode",
@@ -40,7 +42,9 @@ var Array = format.Codec{
 		Summary:  "Read an array of JSON objects, or objects one after another, in any layout.",
 		Help:     sampleHelp + " A syntax error always fails the run, since no later row can be told apart.",
 		Examples: []op.Example{{Pipeline: "json | csv", In: `[{"id": 1}, {"id": 2}]` + "\n", Out: "id\n1\n2\n"}},
-		Open:     func(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, error) { return open(t, in, a, "json") },
+		Open: func(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, error) {
+			return open(t, in, a, "json")
+		},
 	},
 	Encoder: &op.Decl[arrayArgs]{
 		Name:     "codec.json.encode",

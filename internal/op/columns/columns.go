@@ -4,4 +4,4 @@ package columns
 import "github.com/headrace/headrace/internal/op"
 
 // Operations lists the family.
-var Operations = []op.Operation{selectColumns, drop, relocate, rename, derive, across}
+var Operations = []op.Operation{selectColumns, drop, relocate, rename, derive, sourceName, across}

@@ -44,6 +44,10 @@ func (p *Pipeline) JSON() []byte { return p.plan.JSON() }
 type Options struct {
 	// Threads is the number of workers; by default one for each core.
 	Threads int
+	// Memory bounds the run's buffers and state, in bytes, and is at least 32 MB; by default a quarter
+	// of the machine's memory. What does not fit goes to temporary files in SpillDir, or the system's folder.
+	Memory   int64
+	SpillDir string
 	// Strict makes warnings errors.
 	Strict bool
 	// Follow infers types from the first row alone, so that a live stream flows at once.
@@ -71,7 +75,7 @@ func (p *Pipeline) Run(ctx context.Context, in io.Reader, out io.Writer, options
 		options = &Options{}
 	}
 	settings := engine.Options{Catalog: p.catalog, Inputs: []engine.Input{{Reader: in}}, Output: out, Threads: options.Threads, Strict: options.Strict}
-	settings.Follow = options.Follow
+	settings.Follow, settings.Memory, settings.SpillDir = options.Follow, options.Memory, options.SpillDir
 	settings.Channels[flow.Errors], settings.Channels[flow.Stats], settings.Channels[flow.Samples] = options.Errors, options.Stats, options.Samples
 	r, err := engine.Run(ctx, p.plan, settings)
 	result := &Result{

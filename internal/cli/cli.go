@@ -23,6 +23,8 @@ type Command struct {
 	Catalog        *plan.Catalog
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// OwnsProcess lets the command tune the collector.
+	OwnsProcess bool
 }
 
 // subcommand is a first argument that is not a pipeline. Help leaves out one with no usage.
@@ -57,7 +59,7 @@ func Main(catalog *plan.Catalog) int {
 		time.Sleep(2 * time.Second)
 		os.Exit(exitInterrupted)
 	})()
-	c := &Command{Catalog: catalog, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	c := &Command{Catalog: catalog, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, OwnsProcess: true}
 	return c.Run(ctx, os.Args[1:])
 }
 

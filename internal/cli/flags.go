@@ -11,13 +11,15 @@ import (
 
 // flags are the options of a pipeline's run.
 type flags struct {
-	pipelineFile, output       string
-	inputs                     []string
-	errors, samples, statsJSON string
-	threads                    int
-	strict, follow             bool
-	quiet, progress            bool
-	printPlan, version, help   bool
+	pipelineFile, output                   string
+	inputs                                 []string
+	errors, samples, statsJSON             string
+	memory, spillDir                       string
+	allowBlocking, failOnBlocking, explain bool
+	threads                                int
+	strict, follow                         bool
+	quiet, progress                        bool
+	printPlan, version, help               bool
 }
 
 func (f *flags) set() *pflag.FlagSet {
@@ -28,12 +30,17 @@ func (f *flags) set() *pflag.FlagSet {
 	set.BoolVar(&f.strict, "strict", false, "make warnings errors")
 	set.BoolVar(&f.follow, "follow", false, "infer types from the first row, so that a live stream flows at once")
 	set.IntVar(&f.threads, "threads", 0, "use `N` workers (default: one for each core)")
+	set.StringVar(&f.memory, "memory", "", "stay near `SIZE`, such as 64MB, and spill the rest (default: a quarter of the machine's)")
+	set.StringVar(&f.spillDir, "spill-dir", "", "make temporary files in `FOLDER` (default: the system's temporary one)")
+	set.BoolVar(&f.failOnBlocking, "fail-on-blocking", false, "refuse steps that need the whole input")
+	set.BoolVar(&f.allowBlocking, "allow-blocking", false, "allow them, which is the default")
 	set.StringVar(&f.errors, "errors", "", "write the errors channel to `FILE` (default: standard error)")
 	set.StringVar(&f.samples, "samples", "", "write the samples channel to `FILE`")
 	set.StringVar(&f.statsJSON, "stats-json", "", "write the statistics to `FILE`, or with - to standard error")
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "print no statistics; warnings still show")
 	set.BoolVarP(&f.progress, "progress", "p", false, "show progress on standard error")
 	set.BoolVarP(&f.printPlan, "json", "j", false, "print the pipeline as a JSON plan, and do not run it")
+	set.BoolVar(&f.explain, "explain", false, "describe the pipeline's steps and their memory, and do not run it")
 	set.BoolVarP(&f.version, "version", "v", false, "print the version")
 	set.BoolVarP(&f.help, "help", "h", false, "print this help")
 	return set

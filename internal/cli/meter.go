@@ -84,18 +84,23 @@ func (m *meter) tick() {
 }
 
 func (m *meter) line() string {
-	const width = 20
 	p := m.latest
 	counts := fmt.Sprintf("%s rows in, %s out, %s read", grouped(p.RowsIn), grouped(p.RowsOut), size(p.BytesIn))
 	switch {
 	case p.RowsIn == 0 && m.piped && !p.Finishing:
 		return "waiting for enough rows to infer types; --follow starts at the first"
+	case p.Merged < p.ToMerge:
+		return bar(p.Merged, p.ToMerge) + "merging; " + counts
 	case p.Finishing || m.total == 0:
 		return counts
 	}
-	done := min(p.BytesIn, m.total)
-	filled := int(done * width / m.total)
-	return fmt.Sprintf("[%s%s] %3d%%  %s", strings.Repeat("#", filled), strings.Repeat("-", width-filled), done*100/m.total, counts)
+	return bar(min(p.BytesIn, m.total), m.total) + counts
+}
+
+func bar(done, total int64) string {
+	const width = 20
+	filled := int(done * width / total)
+	return fmt.Sprintf("[%s%s] %3d%%  ", strings.Repeat("#", filled), strings.Repeat("-", width-filled), done*100/total)
 }
 
 func (m *meter) stop() {
@@ -110,7 +115,7 @@ func (m *meter) stop() {
 		fmt.Fprint(m.out, "\r\x1b[K")
 	}
 	if m.asked && !m.live {
-		m.latest.Finishing = true
+		m.latest.Finishing, m.latest.ToMerge = true, 0
 		fmt.Fprintln(m.out, m.line())
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -36,7 +37,14 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 	if f.printPlan {
 		return c.print(string(p.JSON()) + "\n")
 	}
-	return c.execute(ctx, p, &f)
+	limits, err := f.limits()
+	if err != nil {
+		return err
+	}
+	if f.explain {
+		return cmp.Or(c.print(explain(p, limits)), limits.Check(p))
+	}
+	return c.execute(ctx, p, &f, limits)
 }
 
 // compile reads the pipeline from its file, or else from the first argument, and returns the other arguments.
@@ -58,8 +66,11 @@ func (c *Command) compile(path string, arguments []string) (p *plan.Plan, rest [
 	return p, arguments, err
 }
 
-func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags) (err error) {
-	options := engine.Options{Catalog: c.Catalog, OutputName: f.output, Threads: f.threads, Strict: f.strict}
+func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits engine.Limits) (err error) {
+	if c.OwnsProcess {
+		limitHeap(limits.Memory)
+	}
+	options := engine.Options{Catalog: c.Catalog, OutputName: f.output, Threads: f.threads, Strict: f.strict, Limits: limits}
 	options.Follow, options.Terminal = f.follow, (f.output == "" || f.output == "-") && isTerminal(c.Stdout)
 	if err := c.addInputs(&options, f.inputs); err != nil {
 		return err

@@ -39,6 +39,11 @@ func Pack(b *Batch, keepOrigin bool) Vector {
 	return packCells(b.Arena, flags, cells, b.Len)
 }
 
+// PackedNulls is the packed form of a row of width nulls.
+func PackedNulls(width int) []byte {
+	return append([]byte{packedAsCSV}, bytes.Repeat([]byte{','}, max(width-1, 0))...)
+}
+
 // csvRuns covers all columns with stretches of CSV that have no doubled quote, or returns nil.
 func csvRuns(b *Batch) []simd.Piece {
 	var runs []simd.Piece

@@ -48,6 +48,15 @@ func (c *constant) Load(a *memory.Arena, _ int, _ []int32, count int) Vector {
 	return Repeat(a, c.value, count)
 }
 
+// EveryRow lists the rows below count.
+func EveryRow(a *memory.Arena, count int) []int32 {
+	rows := memory.Scratch[int32](a, count)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
 func rowAt(rows []int32, i int) int {
 	if rows == nil {
 		return i

@@ -16,6 +16,8 @@ type stage struct {
 	op.Bound
 	index  int
 	binder *op.Binder
+	// bind is set on a stage that carries on the step of the one before it.
+	bind func(b *op.Binder) (op.Bound, error)
 
 	// arrived counts what reached the step, and counters holds its own counts. Commits write them.
 	arrived  arrivals
@@ -44,10 +46,9 @@ func (r *run) layOut(p *plan.Plan) {
 
 // bindFrom binds and starts the steps from first on, up to one whose columns depend on the data.
 func (r *run) bindFrom(first int, schema column.Schema) error {
-	for _, s := range r.stages[first:] {
-		s.binder = &op.Binder{Env: &env{r, s}, In: schema, Workers: r.Threads, Memory: r.budget.Open(), Secrets: &r.secrets}
-		var err error
-		if s.Bound, err = s.Decl.(op.Operation).BindArgs(s.binder, s.Args); err != nil {
+	for index := first; index < len(r.stages); index++ {
+		s := r.stages[index]
+		if err := r.bind(s, schema); err != nil {
 			return s.Blame(err)
 		}
 		r.closeLater(s.Operator)
@@ -75,6 +76,28 @@ func (r *run) bindFrom(first int, schema column.Schema) error {
 		laterCanFail = laterCanFail || !s.Infallible || s.Deferred
 	}
 	return r.start(bound)
+}
+
+func (r *run) bind(s *stage, schema column.Schema) (err error) {
+	s.binder = &op.Binder{Env: &env{r, s}, In: schema, Workers: r.Threads, Secrets: &r.secrets}
+	bind := s.bind
+	if bind != nil {
+		s.binder.Spill = r.stages[s.index-1].binder.Spill
+	} else {
+		bind = func(b *op.Binder) (op.Bound, error) { return s.Decl.(op.Operation).BindArgs(b, s.Args) }
+		if s.binder.Spill, err = r.openSpace(s.Step); err != nil {
+			return err
+		}
+	}
+	s.binder.Memory = s.binder.Spill.Memory
+	if s.Bound, err = bind(s.binder); err != nil || s.Next == nil {
+		return err
+	}
+	r.stages = slices.Insert(r.stages, s.index+1, &stage{Step: s.Step, bind: s.Next})
+	for index, later := range r.stages {
+		later.index = index
+	}
+	return nil
 }
 
 // start holds back what the sink writes first, so that a run that fails before any row writes nothing.

@@ -6,7 +6,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime"
+	"math"
+	"slices"
 	"sync"
 
 	"github.com/headrace/headrace/internal/diag"
@@ -15,6 +16,7 @@ import (
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/plan"
+	"github.com/headrace/headrace/internal/spill"
 )
 
 // Options are the settings of one run. Every zero value is a default.
@@ -36,8 +38,7 @@ type Options struct {
 	Policy *Policy
 
 	Threads int
-	// Memory is the budget in bytes.
-	Memory int64
+	Limits
 	// Strict makes warnings errors.
 	Strict bool
 	format.Settings
@@ -51,6 +52,8 @@ type Progress struct {
 	RowsIn, RowsOut, BytesIn, BytesOut int64
 	// Finishing is set once the input is read, while steps pass on what they held.
 	Finishing bool
+	// Merged counts the records that such a step has passed on, of ToMerge.
+	Merged, ToMerge int64
 }
 
 const defaultChunkSize = 256 << 10
@@ -59,7 +62,9 @@ type run struct {
 	Options
 	ctx    context.Context
 	budget *memory.Budget
-	plan   *plan.Plan
+	// stateBytes is the steps' part of the memory.
+	stateBytes int64
+	plan       *plan.Plan
 	// loneWriter is set where the plan is one codec, which may be meant for the output.
 	loneWriter *plan.Step
 	// stages are the source, the steps and the sink.
@@ -78,6 +83,8 @@ type run struct {
 	starting  bool
 	finishing bool
 	bytesOut  int64
+	// merging belongs to the step that is passing on what it held.
+	merging *spill.Space
 }
 
 // Run runs a plan to its end. The result is valid even with an error, which is a *diag.Error or
@@ -101,17 +108,11 @@ func Run(ctx context.Context, p *plan.Plan, options Options) (*Result, error) {
 }
 
 func newRun(ctx context.Context, options Options) *run {
-	if options.Threads <= 0 {
-		options.Threads = runtime.GOMAXPROCS(0)
-	}
-	options.Threads = min(options.Threads, MaxThreads)
 	if options.ChunkSize <= 0 {
 		options.ChunkSize = defaultChunkSize
 	}
-	if options.Memory <= 0 {
-		options.Memory = 1 << 62
-	}
-	r := &run{Options: options, ctx: ctx, budget: memory.NewBudget(options.Memory)}
+	stateBytes := options.fit()
+	r := &run{Options: options, ctx: ctx, stateBytes: stateBytes}
 	r.control = r.newWorker(0)
 	for i := range options.Threads {
 		r.workers = append(r.workers, r.newWorker(i))
@@ -122,6 +123,9 @@ func newRun(ctx context.Context, options Options) *run {
 // execute runs one phase for the input, and one for each step that holds rows back until its end.
 func (r *run) execute(p *plan.Plan) error {
 	r.layOut(p)
+	if err := r.openBudget(p); err != nil {
+		return err
+	}
 	table, err := r.openMain()
 	if err != nil {
 		return err
@@ -132,7 +136,7 @@ func (r *run) execute(p *plan.Plan) error {
 	var stream flow.Stream = table
 	for owner := 0; ; {
 		if stream != nil {
-			stoppedAt, err := r.newPhase(stream, owner, r.boundAfter(owner)).runOn(r.workers)
+			stoppedAt, err := r.carry(stream, owner)
 			if err != nil {
 				return err
 			}
@@ -148,9 +152,43 @@ func (r *run) execute(p *plan.Plan) error {
 	}
 }
 
+// carry runs one phase. After a fault in the data, a later step that put rows off in order to spill
+// still passes on those before the fault, as it would have done with more memory.
+func (r *run) carry(stream flow.Stream, owner int) (stoppedAt int, err error) {
+	var fault error
+	for {
+		p := r.newPhase(stream, owner, r.boundAfter(owner))
+		stoppedAt, err = p.runOn(r.workers)
+		failedAt, ordinal := stoppedAt, (p.commit.turn.Load()+1)<<32
+		switch {
+		case err == nil && (fault == nil || stoppedAt > owner):
+			return stoppedAt, nil
+		case err == nil:
+			failedAt, ordinal = owner, math.MaxInt64
+		case r.ctx.Err() != nil || diag.From(err).Kind != diag.KindData:
+			return 0, err
+		default:
+			fault = err
+		}
+		later := r.boundAfter(max(failedAt, owner))
+		next := slices.IndexFunc(later, func(s *stage) bool {
+			postponer, ok := s.Operator.(flow.Postponer)
+			return ok && postponer.CutAt(ordinal)
+		})
+		if next < 0 {
+			return 0, fault
+		}
+		owner = later[next].index
+		if stream, err = r.finish(owner); err != nil {
+			return 0, err
+		}
+	}
+}
+
 // finish ends a step, and returns the rows that it held.
 func (r *run) finish(index int) (stream flow.Stream, err error) {
 	s := r.stages[index]
+	r.merging = s.binder.Spill
 	finisher, ok := s.Operator.(flow.Finisher)
 	if !ok {
 		return nil, nil

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/headrace/headrace/internal/diag"
@@ -29,14 +30,59 @@ func (r *run) progress() Progress {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	source := r.stages[0]
-	return Progress{
+	p := Progress{
 		RowsIn:  r.stages[1].arrived.rows + source.counted(flow.Skipped) + source.counted(flow.Quarantined),
 		RowsOut: r.stages[len(r.stages)-1].arrived.rows,
 		BytesIn: source.counted(format.BytesIn), BytesOut: r.bytesOut, Finishing: r.finishing,
 	}
+	if r.merging != nil {
+		p.Merged, p.ToMerge = r.merging.Progress()
+	}
+	return p
 }
 
-func (r *run) steps() []*stage { return r.stages[1 : len(r.stages)-1] }
+// step is one of the plan's steps, as the stages that carry it out and the one that takes its rows.
+type step struct {
+	stages []*stage
+	next   *stage
+}
+
+func (r *run) steps() (steps []step) {
+	for _, s := range r.stages[1 : len(r.stages)-1] {
+		if s.bind == nil {
+			steps = append(steps, step{})
+		}
+		last := &steps[len(steps)-1]
+		last.stages, last.next = append(last.stages, s), r.stages[s.index+1]
+	}
+	return steps
+}
+
+func (s step) target() string {
+	if runtime.GOOS == "js" {
+		return "wasm"
+	} else if s.stages[0].binder != nil && s.stages[0].binder.Spill.Spilled() {
+		return "native_spill"
+	}
+	return "native"
+}
+
+// measured adds what the step's stages report, and what they held and spilled.
+func (s step) measured(record flow.Record) flow.Record {
+	for _, part := range s.stages {
+		record = part.withOwnStats(record)
+	}
+	if b := s.stages[0].binder; b != nil && keepsState(s.stages[0].Step) {
+		record = append(record.With("retained_state_bytes", b.Memory.Peak()), b.Spill.Stats()...)
+	}
+	var once flow.Record
+	for _, m := range record {
+		if !slices.ContainsFunc(once, func(earlier flow.Member) bool { return earlier.Key == m.Key }) {
+			once = append(once, m)
+		}
+	}
+	return once
+}
 
 func (r *run) result() *Result {
 	result := &Result{
@@ -44,8 +90,11 @@ func (r *run) result() *Result {
 		Skipped: r.stages[0].counted(flow.Skipped), Quarantined: r.stages[0].counted(flow.Quarantined),
 	}
 	for _, s := range r.steps() {
-		quarantined := s.counted(flow.Quarantined)
-		lost := s.arrived.rows - r.stages[s.index+1].arrived.rows - quarantined
+		var quarantined int64
+		for _, part := range s.stages {
+			quarantined += part.counted(flow.Quarantined)
+		}
+		lost := s.stages[0].arrived.rows - s.next.arrived.rows - quarantined
 		result.Quarantined += quarantined
 		result.Dropped += max(lost, 0)
 		result.Added += max(-lost, 0)
@@ -65,18 +114,19 @@ func (r *run) writeStats(result *Result) error {
 	var lines []byte
 	add := func(record flow.Record) { lines = append(append(lines, record.JSON()...), '\n') }
 	steps := []flow.Record{}
-	for _, s := range r.steps() {
-		in, out := s.arrived, r.stages[s.index+1].arrived
+	for i, step := range r.steps() {
+		s := step.stages[0]
+		in, out := s.arrived, step.next.arrived
 		if name := s.Name(); name == "filter" || name == "grep" {
 			add(flow.Record{}.With("op", name).With("rows_in", in.rows).With("rows_out", out.rows))
 		}
-		record := slices.Concat(flow.Record{}.With("index", s.index).With("op", s.Name()), s.Contract().Record()).
-			With("execution_target", "native").With("warnings", s.Contract().Warnings()).
+		record := slices.Concat(flow.Record{}.With("index", i+1).With("op", s.Name()), s.Contract().Record()).
+			With("execution_target", step.target()).With("warnings", s.Contract().Warnings()).
 			With("rows_in", in.rows).With("rows_out", out.rows).With("batches_in", in.batches).With("batches_out", out.batches)
 		if s.Label != "" {
 			record = record.With("id", s.Label)
 		}
-		steps = append(steps, s.withOwnStats(record))
+		steps = append(steps, step.measured(record))
 	}
 	summary := flow.Record{}.With("rows_in", result.RowsIn).With("rows_out", result.RowsOut).
 		With("bytes_in", result.BytesIn).With("bytes_out", result.BytesOut).With("rows_dropped", result.Dropped).

@@ -2,12 +2,10 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"sort"
 
 	"github.com/headrace/headrace/internal/column"
-	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/memory"
 )
@@ -54,13 +52,13 @@ func (r *run) newWorker(index int) *worker {
 }
 
 func (w *worker) work(p *phase) {
+	var panicked error
 	defer func() {
-		if cause := recover(); cause != nil {
-			p.halt(p.links[w.at].Blame(&diag.Error{
-				Kind: diag.KindSystem, Message: fmt.Sprintf("internal error: %v", cause), Fix: "This is a fault in Headrace; please report it.",
-			}), 0)
+		if panicked != nil {
+			p.halt(p.links[w.at].Blame(panicked), 0)
 		}
 	}()
+	defer flow.RecoverInto(&panicked)
 	for {
 		b, ok := w.load(p)
 		if !ok {

@@ -23,7 +23,7 @@ type frame struct {
 func (c *Call) strict(result column.Type, compute func(f *frame, rows []int32) error) *Expr {
 	return c.Returns(result, func(t *flow.Task, b *column.Batch, in []column.Vector) (column.Vector, error) {
 		f := &frame{column.NewBuilder(b.Arena, b.Len), t, b, in}
-		rows := everyRow(b)
+		rows := column.EveryRow(b.Arena, b.Len)
 		for _, cells := range in {
 			if cells.Count(column.Null)+cells.Count(column.Absent) == 0 {
 				continue

@@ -122,7 +122,7 @@ func coalesce(c *Call) (*Expr, error) {
 func choose(c *Call, branches []*Expr, try func(t *flow.Task, b *column.Batch, branch int, open []int32, out *column.Builder) ([]int32, error)) (*Expr, error) {
 	field, err := unify(branches)
 	return &Expr{Field: field.Named(c.Text), Column: -1, Eval: func(t *flow.Task, b *column.Batch) (column.Vector, error) {
-		out, open := column.NewBuilder(b.Arena, b.Len), everyRow(b)
+		out, open := column.NewBuilder(b.Arena, b.Len), column.EveryRow(b.Arena, b.Len)
 		for i := 0; i < len(branches) && len(open) > 0; i++ {
 			var err error
 			if open, err = try(t, b, i, open, out); err != nil {

@@ -23,7 +23,7 @@ func anyOf(c *Call) (*Expr, error) { return shortCircuit(c, true, true), nil }
 func shortCircuit(c *Call, decisive, result bool) *Expr {
 	e := c.Returns(column.TypeBool, nil)
 	e.Eval = func(t *flow.Task, b *column.Batch) (column.Vector, error) {
-		open := everyRow(b)
+		open := column.EveryRow(b.Arena, b.Len)
 		for _, operand := range c.Args {
 			cells, err := operand.EvalAt(t, b, open)
 			if err != nil {
@@ -44,14 +44,6 @@ func shortCircuit(c *Call, decisive, result bool) *Expr {
 		return out, nil
 	}
 	return e
-}
-
-func everyRow(b *column.Batch) []int32 {
-	rows := memory.Scratch[int32](b.Arena, b.Len)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
 }
 
 // Predicate decides for each row whether it passes.

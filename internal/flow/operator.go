@@ -33,6 +33,12 @@ type Finisher interface {
 	Finish(t *Task) (Stream, error)
 }
 
+// Postponer is a Finisher that passes rows on as they come, until it has to spill.
+type Postponer interface {
+	// CutAt drops all that it put off from an ordinal on, and reports whether anything is left for Finish.
+	CutAt(ordinal int64) bool
+}
+
 // Reporter is an operator with statistics of its own, which are read after the run.
 type Reporter interface {
 	Stats() Record
@@ -96,6 +102,23 @@ func Rows(width int, rows [][]column.Value) Stream {
 // Once returns a stream that does some work and has no rows.
 func Once(work func(t *Task) error) Stream {
 	return Parts(1, func(t *Task, _ int) (*column.Batch, error) { return nil, work(t) })
+}
+
+// Concat returns one stream's batches after another's. Either may be nil.
+func Concat(first, second Stream) Stream { return &concat{[]Stream{first, second}} }
+
+type concat struct{ rest []Stream }
+
+func (c *concat) Next(t *Task) (Load, error) {
+	for ; len(c.rest) > 0; c.rest = c.rest[1:] {
+		if c.rest[0] == nil {
+			continue
+		}
+		if load, err := c.rest[0].Next(t); load != nil || err != nil {
+			return load, err
+		}
+	}
+	return nil, nil
 }
 
 // Unchanged passes every batch on.

@@ -2,8 +2,6 @@ package flow
 
 import (
 	"context"
-	"sync"
-	"sync/atomic"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/memory"
@@ -51,32 +49,4 @@ type Task struct {
 	Events []Event
 
 	described []described
-}
-
-// Parallel calls work for each part below count, on up to Workers goroutines, and returns the first
-// error. It is for Start and Finish, while the workers are idle.
-func (t *Task) Parallel(count int, work func(worker, part int) error) error {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	errs := make([]error, t.Workers)
-	run := func(worker int) {
-		for errs[worker] == nil {
-			part := int(next.Add(1) - 1)
-			if errs[worker] = t.Context.Err(); part >= count || errs[worker] != nil {
-				return
-			}
-			errs[worker] = work(worker, part)
-		}
-	}
-	for worker := 1; worker < min(t.Workers, count); worker++ {
-		group.Go(func() { run(worker) })
-	}
-	run(0)
-	group.Wait()
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -39,6 +39,8 @@ type Input struct {
 type Settings struct {
 	// ChunkSize is about how many bytes make one task.
 	ChunkSize int
+	// RecordMemory is the longest record that the memory budget has room for.
+	RecordMemory int64
 	// Follow makes the sample one row.
 	Follow bool
 	// RowNumbers and Records ask for the hidden columns RowNumber and Record.

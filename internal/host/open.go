@@ -2,6 +2,7 @@ package host
 
 import (
 	"encoding/json"
+	"runtime"
 	"slices"
 
 	"github.com/headrace/headrace/internal/args"
@@ -75,7 +76,15 @@ func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
 		Catalog: c, Dir: params.Dir, OutputName: params.OutputFile, Threads: params.Threads, Strict: params.Strict,
 		Policy: &engine.Policy{AllowFS: params.AllowFS, AllowRulesFile: params.AllowRulesFile, Root: params.WorkspaceRoot},
 	}
-	options.Follow = params.Follow
+	options.Follow, options.SpillDir = params.Follow, params.SpillDir
+	// WebAssembly cannot spill, so there blocking steps are allowed only on request.
+	if options.FailOnBlocking = runtime.GOOS == "js"; params.AllowBlocking != nil {
+		options.FailOnBlocking = !*params.AllowBlocking
+	}
+	var err error
+	if options.Memory, err = engine.ParseMemory(params.Memory); err != nil {
+		return options, err
+	}
 	if params.Threads < 0 || params.Threads > engine.MaxThreads {
 		return options, diag.Usage("threads must be from 1 to %d, and is %d", engine.MaxThreads, params.Threads)
 	}

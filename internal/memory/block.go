@@ -23,3 +23,11 @@ func SizeOf[T any](block []T) int64 {
 func asBytes[T any](block []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(block))), SizeOf(block))
 }
+
+// Resize returns a slice of length elements that starts with block's, and frees block under the rules of Free.
+func Resize[T any](block []T, length int) []T {
+	resized := Make[T](length)
+	copy(resized, block)
+	Free(block)
+	return resized
+}

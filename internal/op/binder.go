@@ -6,6 +6,7 @@ import (
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/selector"
+	"github.com/headrace/headrace/internal/spill"
 )
 
 // Env is the run as a step sees it. Steps reach files only through it, so that a host's policy holds.
@@ -27,6 +28,8 @@ type Binder struct {
 	Workers int
 	// Memory is the step's share of the run's budget.
 	Memory *memory.Account
+	// Spill takes what Memory refuses.
+	Spill *spill.Space
 	// Secrets are the run's protected columns, which package audit looks after.
 	Secrets *Secrets
 	// KeepOrigin is for column.Pack: it is false where no later step could name a row's line.
@@ -42,6 +45,8 @@ type Bound struct {
 	// Deferred means that the columns depend on the data. The step passes no row on before Finish,
 	// which returns a *flow.Table; later steps are bound then.
 	Deferred bool
+	// Next binds a further operator to this one's output, for a step that is made of several.
+	Next func(b *Binder) (Bound, error)
 
 	// Ordered makes Process see one batch at a time, in input order. A step that needs order for only
 	// a part of its work asks for Lanes instead, and calls InOrder.

@@ -45,6 +45,8 @@ type Setting struct {
 	Threads, ChunkSize int
 	Piped              bool
 	Level              simd.Level
+	// StateBytes is the budget of the steps, where it is not the default.
+	StateBytes int64
 }
 
 // Settings lists the ways in which every case runs.
@@ -54,6 +56,9 @@ var Settings = []Setting{
 	{Threads: 2, ChunkSize: 7, Level: simd.Portable},
 	{Threads: 4, ChunkSize: 29, Piped: true, Level: simd.AVX2},
 	{Threads: 3, ChunkSize: 301, Level: simd.AVX512},
+	// These make every step spill: at once and with merges of two runs, or after some rows.
+	{Threads: 3, ChunkSize: 13, Level: simd.AVX512, StateBytes: 1},
+	{Threads: 2, ChunkSize: 53, Level: simd.AVX512, StateBytes: 6000},
 }
 
 // TB is the part of testing.TB that property tests have too.
@@ -91,6 +96,10 @@ func Here(t TB, c Case) Outcome {
 	for i, s := range Settings {
 		s.ChunkSize *= 1 + largest/mostChunks/max(s.ChunkSize, 1)
 		outcome := runOnce(t, c, s)
+		// A step that spills reads all its input, even if a head follows.
+		if s.StateBytes > 0 && strings.Contains(c.Pipeline, "head") {
+			outcome.Rows = first.Rows
+		}
 		if i == 0 {
 			first = outcome
 		} else if outcome.Stats = first.Stats; outcome != first {
@@ -124,6 +133,7 @@ func runOnce(t TB, c Case, s Setting) Outcome {
 	var out bytes.Buffer
 	var channels [flow.ChannelCount]strings.Builder
 	options := engine.Options{Catalog: catalog.New(), Inputs: []engine.Input{{Reader: file}}, Output: &out, Threads: s.Threads, Strict: c.Strict}
+	options.StateBytes, options.Memory = s.StateBytes, 1<<30
 	if options.ChunkSize = s.ChunkSize; s.Piped {
 		options.Inputs[0].Reader = iotest.HalfReader(strings.NewReader(c.In))
 	}

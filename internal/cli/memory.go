@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"runtime/debug"
+
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/engine"
+)
+
+// The process takes about this much before it reads a byte: the program's own pages, and its libraries' tables.
+const (
+	programMemory = 12 << 20
+	startingHeap  = 4 << 20
+)
+
+func (f *flags) limits() (engine.Limits, error) {
+	if f.allowBlocking && f.failOnBlocking {
+		return engine.Limits{}, diag.Usage("--allow-blocking and --fail-on-blocking contradict each other")
+	}
+	memory, err := engine.ParseMemory(f.memory)
+	return engine.Limits{Memory: memory, Overhead: programMemory + startingHeap, SpillDir: f.spillDir, FailOnBlocking: f.failOnBlocking}, err
+}
+
+// limitHeap makes the collector keep to the budget. Only a command that owns its process may do that.
+func limitHeap(budget int64) {
+	if budget == 0 {
+		budget = engine.DefaultMemory()
+	}
+	debug.SetMemoryLimit(budget - programMemory)
+}

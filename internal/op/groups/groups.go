@@ -1,0 +1,7 @@
+// Package groups holds the steps that reduce the rows of each key to one.
+package groups
+
+import "github.com/headrace/headrace/internal/op"
+
+// Operations lists the family.
+var Operations = []op.Operation{groupAgg, count, frequency, unique}

@@ -1,0 +1,170 @@
+package keyed
+
+import (
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/keys"
+	"github.com/headrace/headrace/internal/memory"
+)
+
+// lane is one table with its state.
+type lane struct {
+	step  *Step
+	table keys.Table
+	state State
+	held  memory.Holding
+	// allowance bounds held, so that lanes that fill side by side each get a part of the budget.
+	allowance int64
+	// full is set once the table takes no more keys. A lane of a partition takes some whatever the budget says.
+	full, mustStart bool
+
+	// firsts has each key's first ordinal, for a Summary. spellings has its first spelling, once any is not plain.
+	firsts    []int64
+	spellings []uint32
+	// keyBytes is the state as max_state_bytes counts it.
+	keyBytes int64
+}
+
+// update runs the rows whose keys the lane has or can take, and lists the others as spilled.
+func (l *lane) update(t *flow.Task, w *work, rows []int32) error {
+	a := w.Batch.Arena
+	unknown := l.table.Find(a, &w.hashed, rows, w.IDs)
+	fresh, known := w.fresh[len(w.fresh):], l.table.Len()
+	for len(unknown) > 0 && !l.full {
+		if fresh, unknown = l.table.Add(&w.hashed, unknown, w.IDs, fresh); len(unknown) > 0 && !l.grow() {
+			l.full, unknown = true, l.table.Find(a, &w.hashed, unknown, w.IDs)
+		}
+	}
+	w.fresh = w.fresh[:len(w.fresh)+len(fresh)]
+	if len(unknown) > 0 {
+		w.spilled = append(w.spilled, unknown...)
+		resident, count := memory.Scratch[int32](a, len(rows)), 0
+		for _, row := range rows {
+			resident[count] = row
+			count += column.Bit(w.IDs[row] >= 0)
+		}
+		rows = resident[:count]
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	l.admit(w, known, fresh)
+	l.checkSpellings(t, w, rows, fresh)
+	if l.state != nil {
+		if err := w.update(t, l.state, rows, fresh); err != nil {
+			return err
+		}
+	}
+	if size := l.size(); size != l.held.Size() && (!l.held.Set(size) || size > l.allowance) {
+		l.full = true
+	}
+	return nil
+}
+
+// admit records new keys, and fails at the one that passes a cap.
+func (l *lane) admit(w *work, known int, fresh []int32) {
+	if l.step.Apply == nil {
+		for i, row := range fresh {
+			l.firsts[known+i] = w.Ordinals[row]
+		}
+	}
+	if l.step.MaxKeys == 0 && l.step.MaxStateBytes == 0 {
+		return
+	}
+	for i, row := range fresh {
+		const perKey = 32
+		l.keyBytes += w.hashed.Keys.Bits[row]>>32 + perKey*int64(1+len(l.step.Inputs))
+		if err := l.step.Check(int64(known+i+1), l.keyBytes); err != nil {
+			w.fail(&column.RowError{Row: int(row), Err: err})
+			return
+		}
+	}
+}
+
+// Check fails once a count of keys, or their bytes, pass a cap.
+func (c Caps) Check(count, bytes int64) *diag.Error {
+	const fix = "Raise the cap, or leave it out: the step spills to disk when memory runs short."
+	switch {
+	case c.MaxKeys > 0 && count > c.MaxKeys:
+		return diag.Data("there are more distinct %s than max_%s=%d allows", c.Noun, c.Noun, c.MaxKeys).WithFix(fix)
+	case c.MaxStateBytes > 0 && bytes > c.MaxStateBytes:
+		return diag.Data("the %s take more than max_state_bytes=%d", c.Noun, c.MaxStateBytes).WithFix(fix)
+	}
+	return nil
+}
+
+func (l *lane) checkSpellings(t *flow.Task, w *work, rows, fresh []int32) {
+	if w.spellings == nil && l.spellings == nil {
+		return
+	}
+	if l.spellings == nil {
+		l.spellings = memory.Make[uint32](l.table.Capacity())
+	}
+	for _, row := range fresh {
+		l.spellings[w.IDs[row]] = w.spelling(row)
+	}
+	for _, row := range rows {
+		if l.spellings[w.IDs[row]] != w.spelling(row) {
+			t.Warn(flow.At(w.Batch, int(row)), mergedSpellings, func() *diag.Error { return l.step.mergedSpelling(w.Batch, int(row)) })
+		}
+	}
+}
+
+func (l *lane) size() int64 {
+	size := l.table.Size() + memory.SizeOf(l.firsts) + memory.SizeOf(l.spellings)
+	if l.state != nil {
+		size += l.state.Size()
+	}
+	return size
+}
+
+// grow makes room for more keys, by as large a step as the budget allows.
+func (l *lane) grow() bool {
+	const firstCapacity, roughKeySize = 64, 64
+	capacity, size := l.table.Capacity(), l.size()
+	if capacity == 0 {
+		if !l.held.Grow(firstCapacity*roughKeySize) && !l.mustStart {
+			return false
+		}
+		l.resize(int(min(max(l.allowance/roughKeySize, 2), firstCapacity)))
+		return true
+	}
+	for _, quarters := range []int64{16, 8, 6, 5} {
+		// While a slice moves, its old copy is held too.
+		needed, wanted := size*quarters/4+size/4, int64(capacity)*quarters/4
+		if quarters == 16 && size > 8<<20 || wanted > keys.MaxKeys || wanted == int64(capacity) {
+			continue
+		}
+		if needed <= l.allowance && l.held.Grow(needed) {
+			l.resize(int(wanted))
+			return true
+		}
+	}
+	return false
+}
+
+func (l *lane) resize(capacity int) {
+	l.table.Grow(capacity)
+	if l.step.Apply == nil {
+		l.firsts = memory.Resize(l.firsts, capacity)
+	}
+	if l.spellings != nil {
+		l.spellings = memory.Resize(l.spellings, capacity)
+	}
+	if l.state != nil {
+		l.state.Grow(capacity)
+	}
+	l.held.Set(l.size())
+}
+
+func (l *lane) free() {
+	l.table.Free()
+	memory.Free(l.firsts)
+	memory.Free(l.spellings)
+	if l.state != nil {
+		l.state.Free()
+	}
+	l.firsts, l.spellings = nil, nil
+	l.held.Set(0)
+}

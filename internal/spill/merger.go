@@ -1,0 +1,114 @@
+package spill
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/memory"
+)
+
+// merger merges sorted runs without comparing them record by record. It looks a little way into
+// each run, and claims from all of them what lies up to the least key at which a look ends. Nothing
+// unclaimed comes before that, so a worker can sort the claim by radix, in its cache, beside the others.
+type merger struct {
+	runs                []*Run
+	cursors             []*cursor
+	lookSize, batchSize int
+}
+
+// mergeDown merges runs into longer ones until the budget has a buffer for each.
+func (s *Sorter) mergeDown(t *flow.Task) (*merger, error) {
+	const leastBuffer, mostRuns = 16 << 10, 1024
+	room := max(min(s.space.Memory.Available(), s.space.Memory.Share()), s.space.Memory.Share()/8) / 2
+	fanIn := int(min(max(room/leastBuffer, 2), mostRuns))
+	for {
+		onDisk := slices.DeleteFunc(slices.Clone(s.runs), func(r *Run) bool { return !r.spilled })
+		if len(onDisk) <= fanIn {
+			return s.newMerger(s.runs, room, len(onDisk)), nil
+		}
+		s.runs = slices.DeleteFunc(s.runs, func(r *Run) bool { return r.spilled })
+		// Only as many runs are merged as it takes, in groups that the workers can hold side by side.
+		var groups [][]*Run
+		for size := max(fanIn/t.Workers, 2); len(onDisk) > 1 && len(onDisk)+len(groups) > fanIn; {
+			count := min(size, len(onDisk))
+			groups, onDisk = append(groups, onDisk[:count]), onDisk[count:]
+		}
+		s.runs = append(s.runs, onDisk...)
+		err := t.Parallel(len(groups), func(worker, group int) error {
+			return s.mergeToRun(t.Aside(worker), s.newMerger(groups[group], room/int64(t.Workers), len(groups[group])))
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (s *Sorter) mergeToRun(t *flow.Task, m *merger) error {
+	merged := s.space.NewRun(len(s.buffers))
+	err := Each(t, reader{m}, func(records Records) (err error) {
+		for i := 0; err == nil && i < records.Len(); i++ {
+			err = merged.Add(records.Keys.Bytes(i), records.Values.Bytes(i))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.AddRun(merged)
+}
+
+func (s *Sorter) newMerger(runs []*Run, room int64, onDisk int) *merger {
+	m := &merger{runs: runs, batchSize: s.space.bufferSize(128, 256<<10)}
+	m.lookSize = max(m.batchSize/max(len(runs), 1), m.batchSize/128)
+	for _, run := range runs {
+		m.cursors = append(m.cursors, run.cursor(int(min(max(room/int64(max(onDisk, 1)), 64), 128<<10))))
+	}
+	return m
+}
+
+func (m *merger) claim(a *memory.Arena) ([]byte, error) {
+	data := a.Bytes(2 * m.batchSize)[:0]
+	for len(data) < m.batchSize*3/4 && len(m.cursors) > 0 {
+		var bound []byte
+		bounded := false
+		for _, c := range m.cursors {
+			if err := c.look(m.lookSize); err != nil {
+				return nil, err
+			}
+			if last := keyOf(c.view[c.last:]); !c.endsInView() && (!bounded || isAfter(bound, last)) {
+				bound, bounded = last, true
+			}
+		}
+		for _, c := range m.cursors {
+			size := c.whole
+			if bounded && isAfter(keyOf(c.view[c.last:]), bound) {
+				for size = 0; !isAfter(keyOf(c.view[size:]), bound); {
+					size += recordSize(c.view[size:])
+				}
+			}
+			data = append(a.Grow(data, size), c.take(size)...)
+		}
+		m.cursors = slices.DeleteFunc(m.cursors, func(c *cursor) bool { return len(c.view) == 0 && len(c.rest) == 0 })
+	}
+	if len(m.cursors) == 0 {
+		for _, run := range m.runs {
+			run.Free()
+		}
+	}
+	return data, nil
+}
+
+func isAfter(a, b []byte) bool {
+	if len(a) >= 8 && len(b) >= 8 {
+		if x, y := binary.BigEndian.Uint64(a), binary.BigEndian.Uint64(b); x != y {
+			return x > y
+		}
+	}
+	return bytes.Compare(a, b) > 0
+}
+
+func (*merger) arrange(a *memory.Arena, data []byte) Records {
+	return sortedRecords(a, data, countRecords(data))
+}

@@ -1,0 +1,36 @@
+package spill
+
+// Fanout is how many partitions one round of dealing makes.
+const Fanout = 64
+
+// Partitions are runs on disk that records are dealt to by their hash. Different ones may be written at once.
+type Partitions [Fanout]*Run
+
+// NewPartitions returns empty partitions, one of about count sets that are written at once.
+func (s *Space) NewPartitions(count int) *Partitions {
+	var p Partitions
+	for i := range p {
+		p[i] = s.NewRun(Fanout * count)
+	}
+	return &p
+}
+
+// Add appends the records at rows to one partition.
+func (p *Partitions) Add(partition int, r Records, rows []int32) error {
+	for _, row := range rows {
+		if err := p[partition].Add(r.Keys.Bytes(int(row)), r.Values.Bytes(int(row))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// End finishes the writing.
+func (p *Partitions) End() (err error) {
+	for _, run := range p {
+		if err == nil {
+			err = run.End()
+		}
+	}
+	return err
+}

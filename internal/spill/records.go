@@ -1,0 +1,68 @@
+package spill
+
+import (
+	"encoding/binary"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/simd"
+)
+
+// A record is the sizes of its key and its value, four bytes each, then the two.
+const headerSize = 8
+
+func appendRecord(dst, key, value []byte) []byte {
+	dst = binary.LittleEndian.AppendUint64(dst, uint64(len(key))|uint64(len(value))<<32)
+	return append(append(dst, key...), value...)
+}
+
+func recordSize(record []byte) int {
+	sizes := binary.LittleEndian.Uint64(record)
+	return headerSize + int(uint32(sizes)) + int(sizes>>32)
+}
+
+func keyOf(record []byte) []byte { return record[headerSize:][:binary.LittleEndian.Uint32(record)] }
+
+// Records are pairs of byte strings. Of the vectors only Bits and Data are set.
+type Records struct{ Keys, Values column.Vector }
+
+// Len counts the records.
+func (r Records) Len() int { return len(r.Keys.Bits) }
+
+// Slice returns the records from start up to end.
+func (r Records) Slice(start, end int) Records {
+	r.Keys.Bits, r.Values.Bits = r.Keys.Bits[start:end], r.Values.Bits[start:end]
+	return r
+}
+
+func newRecords(a *memory.Arena, data []byte, count int) Records {
+	return Records{
+		column.Vector{Bits: memory.Scratch[int64](a, count), Data: data},
+		column.Vector{Bits: memory.Scratch[int64](a, count), Data: data},
+	}
+}
+
+// point makes entry i the record at an offset of the data, and returns where that ends.
+func (r *Records) point(i, at int) int {
+	sizes := binary.LittleEndian.Uint64(r.Keys.Data[at:])
+	key, value := int(uint32(sizes)), int(sizes>>32)
+	r.Keys.Bits[i], r.Values.Bits[i] = simd.Span(at+headerSize, key), simd.Span(at+headerSize+key, value)
+	return at + headerSize + key + value
+}
+
+// splitRecords lists the records of data, which holds only whole ones, as they lie.
+func splitRecords(a *memory.Arena, data []byte) Records {
+	count := countRecords(data)
+	r := newRecords(a, data, count)
+	for i, at := 0, 0; i < count; i++ {
+		at = r.point(i, at)
+	}
+	return r
+}
+
+func countRecords(data []byte) (count int) {
+	for at := 0; at < len(data); at += recordSize(data[at:]) {
+		count++
+	}
+	return count
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package spill
+
+import "os"
+
+func systemFolder() string { return os.TempDir() }

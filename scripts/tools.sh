@@ -19,6 +19,24 @@ use_headrace() {
 	go run ./internal/host/builders
 }
 
+# use_node_tools installs the tools of package.json, unless they are current.
+use_node_tools() {
+	[ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+}
+
+# use_node builds the Node.js package and the WebAssembly engine into node/dist.
+use_node() {
+	use_node_tools
+	node node/build.js
+}
+
+# use_chromium installs Debian's Chromium, unless there is one on the path or in $CHROMIUM.
+use_chromium() {
+	if [ -z "${CHROMIUM:-}" ] && ! command -v chromium >/dev/null; then
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null
+	fi
+}
+
 # run_parts FOLDER [NAME...] runs the folder's scripts, or only those named, and stops at a failure.
 run_parts() {
 	local folder=$1 part name

@@ -119,7 +119,7 @@ func (r *run) openSpace(s *plan.Step) (*spill.Space, error) {
 	if !ok || own.OwnSpillDir() == "" {
 		return space, nil
 	}
-	if r.Policy != nil {
+	if !r.Policy.allowsAnyPath() {
 		return nil, diag.Usage("here a pipeline may not choose its own spill folder").AtWord("spill_dir").
 			WithFix("Give the folder to the run, as spill_dir (spillDir in JavaScript).")
 	}

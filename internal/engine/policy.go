@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"bytes"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -16,6 +18,12 @@ type Policy struct {
 	Root string
 	// Resolve, if set, turns each of the plan's paths into the one to open, or refuses it.
 	Resolve func(path string) (string, error)
+	// Files are the contents of files that the host has handed over, by name. They need no permission.
+	Files map[string][]byte
+}
+
+func (p *Policy) allowsAnyPath() bool {
+	return p == nil || p.AllowFS && p.Root == "" && p.Resolve == nil
 }
 
 // InDir returns the path that is opened for a name: a relative one starts at Dir.
@@ -31,11 +39,13 @@ func (o *Options) InDir(path string) string {
 }
 
 // openNamed opens a file that the plan names, as far as the policy allows.
-func (o *Options) openNamed(name string, isRules bool) (*os.File, error) {
+func (o *Options) openNamed(name string, isRules bool) (io.ReadCloser, error) {
 	policy, path := o.Policy, name
 	switch {
 	case policy == nil:
 		policy = &Policy{}
+	case policy.Files[name] != nil:
+		return io.NopCloser(bytes.NewReader(policy.Files[name])), nil
 	case !policy.AllowFS:
 		return nil, diag.Usage("the pipeline may not read %s", name).AtWord(name).
 			WithFix("Allow it to read files with allow_fs (allowFs in JavaScript).")

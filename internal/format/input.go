@@ -41,6 +41,8 @@ type Settings struct {
 	ChunkSize int
 	// RecordMemory is the longest record that the memory budget has room for.
 	RecordMemory int64
+	// Packing states the compression: none, gzip or zstd. If empty, the first bytes tell.
+	Packing string
 	// Follow makes the sample one row.
 	Follow bool
 	// RowNumbers and Records ask for the hidden columns RowNumber and Record.

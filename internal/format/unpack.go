@@ -33,6 +33,13 @@ func (in *Input) Unpack(t *flow.Task) error {
 			in.Compression = c.name
 		}
 	}
+	if in.Packing == "none" {
+		in.Compression = ""
+	} else if err == nil && in.Packing != "" && in.Packing != in.Compression {
+		fault := diag.Data("the input is not %s, as the option compression says", in.Packing).WithFix("Leave the option out.")
+		fault.File = in.Name
+		return fault
+	}
 	if in.Compression == "" {
 		return err
 	}

@@ -2,7 +2,6 @@ package host
 
 import (
 	"encoding/json"
-	"runtime"
 	"slices"
 
 	"github.com/headrace/headrace/internal/args"
@@ -39,6 +38,24 @@ type openParams struct {
 	AllowFS        bool   `json:"allow_fs"`
 	AllowRulesFile bool   `json:"allow_rules_file"`
 	WorkspaceRoot  string `json:"workspace_root"`
+	// Files cut the request's body into files that the pipeline may name.
+	Files []handedFile `json:"files"`
+}
+
+type handedFile struct {
+	Name string `json:"name"`
+	Size uint32 `json:"size"`
+}
+
+func cutFiles(files []handedFile, body []byte) (map[string][]byte, error) {
+	contents := map[string][]byte{}
+	for _, file := range files {
+		if int64(file.Size) > int64(len(body)) {
+			return nil, diag.Usage("the request ends inside the file %s", file.Name)
+		}
+		contents[file.Name], body = body[:file.Size], body[file.Size:]
+	}
+	return contents, nil
 }
 
 // openRun starts a run. It returns the run's handle, and the step that would read its output back, if there is one.
@@ -49,6 +66,9 @@ func openRun(c *call, params *openParams) (any, error) {
 	}
 	options, err := params.options(c.catalog)
 	if err != nil {
+		return nil, err
+	}
+	if options.Policy.Files, err = cutFiles(params.Files, c.body); err != nil {
 		return nil, err
 	}
 	files := new(output.Files)
@@ -77,9 +97,11 @@ func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
 		Policy: &engine.Policy{AllowFS: params.AllowFS, AllowRulesFile: params.AllowRulesFile, Root: params.WorkspaceRoot},
 	}
 	options.Follow, options.SpillDir = params.Follow, params.SpillDir
-	// WebAssembly cannot spill, so there blocking steps are allowed only on request.
-	if options.FailOnBlocking = runtime.GOOS == "js"; params.AllowBlocking != nil {
-		options.FailOnBlocking = !*params.AllowBlocking
+	options.FailOnBlocking = params.AllowBlocking != nil && !*params.AllowBlocking
+	if known := []string{"auto", "none", "gzip", "zstd"}; slices.Contains(known[1:], params.Compression) {
+		options.Packing = params.Compression
+	} else if params.Compression != "" && params.Compression != "auto" {
+		return options, diag.Unknown("compression", params.Compression, known)
 	}
 	var err error
 	if options.Memory, err = engine.ParseMemory(params.Memory); err != nil {

@@ -17,6 +17,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/headrace/headrace/internal/args"
@@ -63,11 +65,28 @@ func typed[P any](work func(c *call, params *P) (any, error)) method {
 		err := decoder.Decode(params)
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			return nil, diag.Usage("the option %s cannot be this %s", wrong.Field, wrong.Value)
+		} else if name, ok := unknownField(err); ok {
+			return nil, diag.Unknown("option", name, fieldNames(reflect.TypeFor[P]()))
 		} else if err != nil {
 			return nil, diag.Usage("the options cannot be read: %v", err)
 		}
 		return work(c, params)
 	}
+}
+
+// unknownField reads the message, since encoding/json has no type for this error.
+func unknownField(err error) (name string, ok bool) {
+	name, ok = strings.CutPrefix(fmt.Sprint(err), "json: unknown field ")
+	return strings.Trim(name, `"`), ok
+}
+
+func fieldNames(params reflect.Type) (names []string) {
+	for _, field := range reflect.VisibleFields(params) {
+		if name := field.Tag.Get("json"); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Serve answers requests until in ends or ctx is cancelled. Then it ends all runs, and waits for them to clean up.

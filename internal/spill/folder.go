@@ -3,10 +3,12 @@
 package spill
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"github.com/headrace/headrace/internal/diag"
 )
@@ -49,11 +51,11 @@ func (f Folder) path() string {
 // Create makes a 0600 file in a new 0700 folder, and unlinks both at once where the system allows,
 // so that not even a killed run leaves data behind.
 func (f Folder) Create() (File, error) {
-	if runtime.GOOS == "js" {
-		return nil, diag.Data("the state passes the memory budget, and WebAssembly cannot spill").WithFix("Raise the memory option, or use the command.")
-	}
 	private, err := os.MkdirTemp(f.path(), "headrace-spill-")
-	if err != nil {
+	// WASI reports a bad descriptor where it was given no folders at all.
+	if runtime.GOOS == "wasip1" && errors.Is(err, syscall.EBADF) {
+		return nil, diag.Data("the state passes the memory budget, and a browser cannot spill").WithFix("Raise the memory option, or use the command.")
+	} else if err != nil {
 		return nil, f.failure(err)
 	}
 	name := filepath.Join(private, "run")

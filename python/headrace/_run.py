@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Callable, Literal, NamedTuple, TypedDict
 
 from . import _frames
@@ -34,6 +34,7 @@ class Options(TypedDict, total=False):
     input: Any
     input_file: Path | None
     input_files: Sequence[Path] | None
+    files: Mapping[str, str | bytes] | None
     source_column: str | None
     compression: Literal["auto", "none", "gzip", "zstd"] | None
     chunk_size: int | None
@@ -76,6 +77,9 @@ class Run:
             given["input_files"] = list(given["input_files"])
         if "memory" in given:
             given["memory"] = str(given["memory"])
+        files = {name: _encoded(content) for name, content in given.pop("files", {}).items()}
+        given["files"] = [{"name": name, "size": len(content)} for name, content in files.items()]
+        self._files = b"".join(files.values())
         self._params = {"pipeline": pipeline, **given, **params}
         with contextlib.suppress(FileNotFoundError):
             self._params["dir"] = os.getcwd()
@@ -85,7 +89,7 @@ class Run:
 
     def __iter__(self) -> Generator[tuple[str, bytes], None, None]:
         with borrow() as child:
-            opened, _ = child.call("open", self._params)
+            opened, _ = child.call("open", self._params, self._files)
             handle, self.reader = {"handle": opened["handle"]}, opened.get("reader")
             try:
                 yield from self._steps(child, handle)
@@ -133,7 +137,11 @@ def _reads(read: Callable[[int], Any], size: int) -> Iterator[Any]:
 
 def _chunks(pieces: Iterable[Any], size: int) -> Iterator[Bytes]:
     for piece in pieces:
-        if data := memoryview(piece.encode() if isinstance(piece, str) else piece):
-            data = data.cast("B")
-            for start in range(0, len(data), size):
-                yield data[start : start + size]
+        data = _encoded(piece)
+        for start in range(0, len(data), size):
+            yield data[start : start + size]
+
+
+def _encoded(piece: Any) -> Bytes:
+    view = memoryview(piece.encode() if isinstance(piece, str) else piece)
+    return view.cast("B") if view else b""

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"log"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/headrace/headrace/internal/catalog"
+	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/host"
 )
 
@@ -31,10 +33,11 @@ func generate() map[string]string {
 	declared := host.Declare(catalog.New())
 	ops, codecs := buildersOf(declared.Steps), buildersOf(declared.Codecs)
 	return map[string]string{
-		"python/headrace/ops.py":     python("A builder for every step.", ops),
-		"python/headrace/codec.py":   python("A builder for every format: NAME reads it, and NAME_encode writes it.", codecs),
-		"node/src/builders/ops.ts":   typescript(ops),
-		"node/src/builders/codec.ts": typescript(codecs),
+		"python/headrace/ops.py":       python("A builder for every step.", ops),
+		"python/headrace/codec.py":     python("A builder for every format: NAME reads it, and NAME_encode writes it.", codecs),
+		"node/src/builders/ops.ts":     typescript(ops),
+		"node/src/builders/codec.ts":   typescript(codecs),
+		"node/src/builders/version.ts": fmt.Sprintf("// %s\nexport const VERSION = %q;\n", notice, engine.Version),
 	}
 }
 

@@ -1,0 +1,49 @@
+// All that the package exports in Node.js.
+import { readFile, writeFile } from "node:fs/promises";
+
+import type { Steps } from "./builders/step.js";
+import { VERSION } from "./builders/version.js";
+import type { Recipe } from "./declarations.js";
+import { call } from "./engine.js";
+import { PipelineError } from "./errors.js";
+import { type Path, Pipeline } from "./pipeline.js";
+
+export * as codec from "./builders/codec.js";
+export * as ops from "./builders/ops.js";
+export { expr, type Step, type Steps } from "./builders/step.js";
+export type { Recipe } from "./declarations.js";
+export { DataError, HeadraceError, HeadraceWarning, PipelineError } from "./errors.js";
+export { Pipeline, type RunOptions, type StreamOptions } from "./pipeline.js";
+export type { Progress, Result } from "./result.js";
+
+/** Makes a pipeline from the pipe language, a recipe's name, a JSON plan or document, or a list of steps. */
+export function pipeline(steps: Steps | Pipeline, { engine = "native" }: { engine?: "native" } = {}): Pipeline {
+  if (engine !== "native") throw new PipelineError(`unknown engine ${JSON.stringify(engine)}`);
+  return new Pipeline(steps);
+}
+
+/** Checks a pipeline, and returns its JSON plan. */
+export async function compileDsl(dsl: Steps | Pipeline): Promise<string> {
+  return (await call<{ plan: string }>("compile", { pipeline: new Pipeline(dsl).toString() })).plan;
+}
+
+/** Writes a pipeline's JSON plan to a file, which `headrace -f` also runs. */
+export async function saveRecipe(steps: Steps | Pipeline, path: Path): Promise<void> {
+  await writeFile(path, `${await compileDsl(steps)}\n`);
+}
+
+/** Makes a pipeline from a file, or from a JSON plan or its text. */
+export async function loadRecipe(source: Path | Steps): Promise<Pipeline> {
+  const isPath = source instanceof URL || (typeof source === "string" && !source.trimStart().startsWith("{"));
+  return new Pipeline(isPath ? await readFile(source, "utf8") : source);
+}
+
+/** Lists the built-in recipes. */
+export function recipes(): Promise<Recipe[]> {
+  return call("recipes");
+}
+
+/** Returns the release of Headrace. */
+export function version(): string {
+  return VERSION;
+}

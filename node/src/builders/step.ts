@@ -1,0 +1,47 @@
+// What the generated builders share.
+
+/** A step of a JSON plan. */
+export interface Step {
+  op: string;
+  args?: Record<string, unknown>;
+}
+
+export type Scalar = string | number | boolean;
+export type Strings = string | readonly string[];
+export type Numbers = string | readonly number[];
+export type Pairs = string | Record<string, unknown> | readonly unknown[];
+
+/** The pipe language, a recipe's name, a JSON plan or document, or a list of steps. */
+export type Steps = string | readonly Step[] | Record<string, unknown>;
+
+export function pipelineText(steps: Steps): string {
+  if (typeof steps === "string") return steps;
+  if (typeof steps !== "object" || steps === null) throw new TypeError("a pipeline is text, a plan or a list of steps");
+  return JSON.stringify(Array.isArray(steps) ? { steps } : steps, (name, value: unknown) => {
+    // JSON would make it null, which means that the argument is left out.
+    if (typeof value === "number" && !Number.isFinite(value)) throw new RangeError(`the argument ${name} is ${value}`);
+    return value;
+  });
+}
+
+/** Marks text as an expression, for the reader's sake. */
+export function expr(text: string): string {
+  return text;
+}
+
+/** Returns the engine's name for an option. */
+export function argumentName(option: string): string {
+  return option === "defaultValue" ? "default" : option.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}
+
+/** Names the given arguments. A plain object is the options, except in the place of a parameter in `objects`. */
+export function build(op: string, positional: string[], objects: string[], given: unknown[]): Step {
+  const entries = given.flatMap((value, i): [string, unknown][] => {
+    if (typeof value === "object" && value !== null && !Array.isArray(value) && !objects.includes(positional[i])) {
+      return Object.entries(value).map(([name, option]) => [argumentName(name), option]);
+    }
+    if (i >= positional.length && value !== undefined) throw new TypeError(`${op} takes its further arguments in an object`);
+    return [[positional[i], value]];
+  });
+  return { op, args: Object.fromEntries(entries.filter(([, value]) => value !== undefined && value !== null)) };
+}

@@ -1,0 +1,128 @@
+// The loops that step a session: one for an engine that answers later, and one for an engine that answers at once.
+import { type Bytes, type Data, EMPTY, isData } from "./bytes.js";
+import type { Engine, Reply } from "./protocol.js";
+import type { Result } from "./result.js";
+import type { Session, StepResult } from "./session.js";
+
+export type Source = Data | Blob | Iterable<Data> | AsyncIterable<Data> | ReadableStream<Data>;
+
+export interface SyncEngine {
+  callSync<T>(method: string, params?: object, body?: Bytes): Reply<T>;
+}
+
+/** Closes the runs of iterators that were dropped half way. */
+const abandoned = new FinalizationRegistry<() => unknown>((close) => close());
+
+// These closures are made apart from the loops, whose variables they would keep alive.
+const closer = (engine: Engine, handle: number) => () => engine.call("close", { handle }).catch(() => undefined);
+const syncCloser = (engine: SyncEngine, handle: number) => () => {
+  try {
+    engine.callSync("close", { handle });
+  } catch {
+    // An engine that has failed has no runs.
+  }
+};
+
+/** Yields the main output. The engine waits while the consumer does. */
+export async function* drive<B extends Uint8Array>(engine: Engine, session: Session<B>, source: Source): AsyncGenerator<B, Result<B>> {
+  session.start();
+  const chunks = chunksOf(session, source);
+  let close: (() => Promise<unknown>) | undefined;
+  try {
+    const { handle } = (await engine.call<{ handle: number }>("open", session.params, session.body)).result;
+    close = closer(engine, handle);
+    abandoned.register(session, close, session);
+    while (session.state !== "done") {
+      const chunk = session.state === "hungry" ? (await unless([session.signal, engine.lost], chunks.next())).value : EMPTY;
+      const reply = await unless([session.signal], engine.call<StepResult>("step", { handle, finish: !chunk }, chunk));
+      const output = session.take(reply, chunk);
+      if (output.length > 0) yield output;
+    }
+    return session.end();
+  } finally {
+    abandoned.unregister(session);
+    // Neither is awaited: the source may be stalled, and a worker may be in the middle of a long step.
+    chunks.return(undefined).catch(() => undefined);
+    if (session.state !== "done") (source as { destroy?(): void }).destroy?.();
+    const closed = session.state === "done" ? undefined : close?.();
+    if (session.params.output_file) await closed;
+  }
+}
+
+export function* driveSync<B extends Uint8Array>(engine: SyncEngine, session: Session<B>, source: Data | Iterable<Data>): Generator<B, Result<B>> {
+  session.start();
+  const { handle } = engine.callSync<{ handle: number }>("open", session.params, session.body).result;
+  const close = syncCloser(engine, handle);
+  abandoned.register(session, close, session);
+  const chunks = (function* (): Generator<Bytes, undefined> {
+    for (const piece of isData(source) ? [source] : source) yield* session.chunksOf(piece);
+    yield* session.chunksOf(undefined);
+  })();
+  try {
+    while (session.state !== "done") {
+      session.signal?.throwIfAborted();
+      const chunk = session.state === "hungry" ? chunks.next().value : EMPTY;
+      const output = session.take(engine.callSync("step", { handle, finish: !chunk }, chunk), chunk);
+      if (output.length > 0) yield output;
+    }
+    return session.end();
+  } finally {
+    abandoned.unregister(session);
+    close();
+    chunks.return(undefined);
+  }
+}
+
+/** Runs to the end, and waits for each call of onOutput. */
+export async function complete<B extends Uint8Array>(
+  outputs: AsyncGenerator<B, Result<B>>,
+  onOutput?: (chunk: B) => unknown,
+): Promise<Result<B>> {
+  for (;;) {
+    const next = await outputs.next();
+    if (next.done) return next.value;
+    try {
+      await onOutput?.(next.value);
+    } catch (error) {
+      await outputs.throw(error);
+    }
+  }
+}
+
+async function* chunksOf<B extends Uint8Array>(session: Session<B>, source: Source): AsyncGenerator<Bytes, undefined> {
+  for await (const piece of piecesOf(source)) yield* session.chunksOf(piece);
+  yield* session.chunksOf(undefined);
+}
+
+function piecesOf(source: Source): Iterable<Data> | AsyncIterable<Data> {
+  if (isData(source)) return [source];
+  if (source instanceof Blob) return readsOf(source.stream());
+  if (source instanceof ReadableStream) return readsOf(source);
+  if (Symbol.iterator in Object(source) || Symbol.asyncIterator in Object(source)) return source;
+  throw new TypeError("the input must be text, bytes, a Blob, a stream or an iterable");
+}
+
+/** Safari cannot iterate over a stream. */
+async function* readsOf(stream: ReadableStream<Data>): AsyncGenerator<Data> {
+  const reader = stream.getReader();
+  try {
+    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
+  } finally {
+    await reader.cancel();
+  }
+}
+
+/** Waits for work, unless one of the signals is aborted first. */
+function unless<T>(signals: (AbortSignal | undefined)[], work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const check = (): void => {
+      const aborted = signals.find((signal) => signal?.aborted);
+      if (aborted) reject(aborted.reason as Error);
+    };
+    check();
+    for (const signal of signals) signal?.addEventListener("abort", check);
+    void work.then(resolve, reject).finally(() => {
+      for (const signal of signals) signal?.removeEventListener("abort", check);
+    });
+  });
+}

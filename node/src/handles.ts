@@ -1,0 +1,101 @@
+// Push and pull: the run of headrace/wasm for a host that has its own loop.
+import { type Bytes, ByteQueue, bytesOf, type Data, EMPTY } from "./bytes.js";
+import type { SyncEngine } from "./drive.js";
+import { PipelineError } from "./errors.js";
+import { CHANNELS } from "./result.js";
+import { type CommonOptions, portable, Session } from "./session.js";
+
+interface OpenRun {
+  session: Session<Bytes>;
+  channels: ByteQueue[];
+  finishing: boolean;
+  /** The run's error, which every later push and finish throws again. */
+  failure?: Error;
+}
+
+export class Handles {
+  readonly #runs = new Map<number, OpenRun>();
+
+  /** @internal */
+  constructor(protected readonly engine: SyncEngine) {}
+
+  /** Starts a run, and returns a handle to free in the end. Blocking steps are allowed unless the options say otherwise. */
+  createPipeline(plan: string, options: Omit<CommonOptions, "onOutput" | "collectOutput" | "onChannel" | "signal"> = {}): number {
+    const channels = CHANNELS.map(() => new ByteQueue());
+    const onChannel: CommonOptions["onChannel"] = (channel, chunk) => channels[CHANNELS.indexOf(channel)].add(chunk);
+    const session = new Session(plan, { ...options, onChannel }, portable, false);
+    const { handle } = this.engine.callSync<{ handle: number }>("open", session.params, session.body).result;
+    this.#runs.set(handle, { session, channels, finishing: false });
+    return handle;
+  }
+
+  /** Adds input, and processes its complete rows. */
+  push(handle: number, data: Data): void {
+    if (this.#run(handle).finishing) throw new PipelineError("the input has been finished");
+    this.#settle(handle, {}, bytesOf(data));
+  }
+
+  /** Names the input that the next push begins. */
+  setSourceName(handle: number, name: string): void {
+    this.#settle(handle, { name });
+  }
+
+  /** Ends the current input, as the end of a file does. */
+  flushInput(handle: number): void {
+    this.#settle(handle, { boundary: true });
+  }
+
+  /** Takes what a channel holds: 0 is the output, 1 errors, 2 stats, 3 samples and 4 quarantine. */
+  pull(handle: number, channel = 0): Bytes {
+    return this.pullChunk(handle, channel, Infinity);
+  }
+
+  /** Like pull, but takes at most `size` bytes. */
+  pullChunk(handle: number, channel: number, size: number): Bytes {
+    const queue = this.#run(handle).channels.at(channel);
+    if (!queue || channel < 0 || !(size >= 0)) throw new RangeError(`cannot pull ${size} bytes from channel ${channel}`);
+    return queue.take(size);
+  }
+
+  /** Ends the input, and runs to the end. */
+  finish(handle: number): void {
+    while (!this.finishStep(handle));
+  }
+
+  /** Like finish, but stops after a piece of output. Returns true when the run is done. */
+  finishStep(handle: number): boolean {
+    this.#run(handle).finishing = true;
+    return this.#step(handle, { finish: true }, EMPTY) === "done";
+  }
+
+  free(handle: number): void {
+    if (this.#runs.delete(handle)) this.engine.callSync("close", { handle });
+  }
+
+  #run(handle: number): OpenRun {
+    const run = this.#runs.get(handle);
+    if (!run) throw new PipelineError(`the handle ${handle} is not open`);
+    return run;
+  }
+
+  #settle(handle: number, params: object, body = EMPTY): void {
+    for (let state = this.#step(handle, params, body); state === "busy"; ) state = this.#step(handle, {}, EMPTY);
+  }
+
+  #step(handle: number, params: object, body: Bytes): Session<Bytes>["state"] {
+    const run = this.#run(handle);
+    const { session } = run;
+    const isDone = (): boolean => session.state === "done";
+    if (!isDone()) {
+      const output = session.take(this.engine.callSync("step", { handle, ...params }, body), run.finishing ? undefined : body);
+      if (output.length > 0) run.channels[0].add(output);
+      try {
+        if (isDone()) session.end();
+      } catch (error) {
+        run.failure = error as Error;
+      }
+    }
+    if (run.failure) throw run.failure;
+    return session.state;
+  }
+}

@@ -1,0 +1,91 @@
+import { Readable } from "node:stream";
+import { pipeline as pipe } from "node:stream/promises";
+import { fileURLToPath } from "node:url";
+
+import { pipelineText, type Steps } from "./builders/step.js";
+import { type Bytes, EMPTY } from "./bytes.js";
+import { complete, drive, type Source } from "./drive.js";
+import { engine } from "./engine.js";
+import type { Result } from "./result.js";
+import { type CommonOptions, type Platform, Session } from "./session.js";
+
+export type Path = string | URL;
+
+/** The options of a run, with exactly one of the four inputs; docs/node.md explains them. */
+export interface RunOptions extends CommonOptions<Buffer> {
+  input?: Source;
+  inputStream?: Source;
+  inputFile?: Path;
+  inputFiles?: readonly Path[];
+  outputFile?: Path;
+  threads?: number;
+  spillDir?: string;
+}
+
+export type StreamOptions = Omit<RunOptions, "outputFile" | "onOutput" | "collectOutput">;
+
+const node: Platform<Buffer> = {
+  wrap: (bytes: Bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
+  warn: (warning) => process.emitWarning(warning),
+  chunkSize: 1 << 20,
+};
+
+const pathOf = (path: Path): string => (path instanceof URL ? fileURLToPath(path) : path);
+
+/** A pipeline, which is checked when it runs. It can run many times at once. */
+export class Pipeline {
+  readonly #text: string;
+
+  constructor(steps: Steps | Pipeline) {
+    this.#text = steps instanceof Pipeline ? steps.#text : pipelineText(steps);
+  }
+
+  /** Returns the text that the pipeline was made from, or the JSON of its steps. */
+  toString(): string {
+    return this.#text;
+  }
+
+  /** Runs to the end. The output goes to outputFile, all or nothing, or else to onOutput and the result. */
+  run(options: RunOptions): Promise<Result<Buffer>> {
+    return complete(this.#outputs(options, true), options?.onOutput);
+  }
+
+  /** Yields the output as it is made. The run waits for the consumer, and ends with the loop. */
+  iterChunks(options: StreamOptions): AsyncGenerator<Buffer, unknown> {
+    return this.#outputs(options, false);
+  }
+
+  /** Returns the output as a stream. Destroying it ends the run. */
+  toReadable(options: StreamOptions): Readable {
+    return Readable.from(this.iterChunks(options), { objectMode: false });
+  }
+
+  /** Writes the output as fast as a stream takes it, and then ends the stream, unless `end` is false. */
+  async writeTo(writable: NodeJS.WritableStream, { end = true, ...options }: StreamOptions & { end?: boolean }): Promise<Result<Buffer>> {
+    const outputs = this.#outputs({ ...options, collectOutput: false }, true);
+    let result!: Result<Buffer>;
+    async function* source(): AsyncGenerator<Buffer> {
+      result = yield* outputs;
+    }
+    await pipe(source(), writable, { end, signal: options.signal });
+    return result;
+  }
+
+  async *#outputs(options: RunOptions = {}, collects: boolean): AsyncGenerator<Buffer, Result<Buffer>> {
+    const { input, inputStream, inputFile, inputFiles, outputFile, ...rest } = options;
+    if ([input, inputStream, inputFile, inputFiles].filter((given) => given != null).length !== 1) {
+      throw new TypeError("give exactly one of input, inputStream, inputFile and inputFiles");
+    }
+    if (inputFiles != null && !Array.isArray(inputFiles)) throw new TypeError("inputFiles takes a list of paths; inputFile takes one");
+    const paths = {
+      inputFiles: (inputFile == null ? inputFiles : [inputFile])?.map(pathOf),
+      outputFile: outputFile && pathOf(outputFile),
+      dir: process.cwd(),
+    };
+    const source = input ?? inputStream ?? EMPTY;
+    // A stream that fails while the engine starts keeps its error for the reader.
+    if (source instanceof Readable) source.on("error", () => undefined);
+    const session = new Session(this.#text, { ...rest, ...paths }, node, collects);
+    return yield* drive(await engine(), session, source);
+  }
+}

@@ -1,0 +1,8 @@
+// Code that also runs in browsers reaches Node.js only through here.
+
+export const inNode = typeof process === "object" && typeof process.versions?.node === "string";
+
+/** Imports one of Node's modules in a way that bundlers leave alone. */
+export function builtin<T>(name: `node:${string}`): Promise<T> {
+  return import(/* @vite-ignore */ /* webpackIgnore: true */ name) as Promise<T>;
+}

@@ -1,0 +1,45 @@
+import { type Bytes, textOf } from "./bytes.js";
+import type { HeadraceWarning } from "./errors.js";
+
+export const CHANNELS = ["main", "errors", "stats", "samples", "quarantine"] as const;
+
+export type Channel = (typeof CHANNELS)[number];
+
+/** How far a run has come. */
+export interface Progress {
+  phase: "start" | "push" | "pull" | "finish" | "done";
+  rowsIn: number;
+  rowsOut: number;
+  bytesIn: number;
+  bytesOut: number;
+}
+
+/** A run's output, and its side channels as JSON Lines. */
+export class Result<B extends Uint8Array = Bytes> {
+  readonly output: B;
+  readonly errors: B;
+  readonly stats: B;
+  readonly samples: B;
+  readonly quarantine: B;
+  readonly rowsIn: number;
+  readonly rowsOut: number;
+
+  /** @internal */
+  constructor(
+    channels: B[],
+    progress: Progress,
+    readonly warnings: HeadraceWarning[],
+  ) {
+    [this.output, this.errors, this.stats, this.samples, this.quarantine] = channels;
+    this.rowsIn = progress.rowsIn;
+    this.rowsOut = progress.rowsOut;
+  }
+
+  get outputText(): string {
+    return textOf(this.output);
+  }
+
+  get statsText(): string {
+    return textOf(this.stats);
+  }
+}

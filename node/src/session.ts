@@ -1,0 +1,144 @@
+// One run as the host sees it, with no input or output of its own: drive.ts moves the bytes.
+import { argumentName } from "./builders/step.js";
+import { type Bytes, ByteQueue, bytesOf, concat, type Data, EMPTY } from "./bytes.js";
+import { errorFrom, type Fault, type HeadraceWarning, warningFrom } from "./errors.js";
+import type { Reply } from "./protocol.js";
+import { type Channel, CHANNELS, type Progress, Result } from "./result.js";
+
+/** The options of every way to run; docs/node.md explains them. */
+export interface CommonOptions<B extends Uint8Array = Bytes> {
+  onOutput?: (chunk: B) => unknown;
+  collectOutput?: boolean;
+  onChannel?: (channel: Exclude<Channel, "main">, chunk: B) => void;
+  onProgress?: (progress: Progress) => void;
+  onWarning?: (warning: HeadraceWarning) => void;
+  signal?: AbortSignal;
+  chunkSize?: number;
+  /** Lookup and rules files, by the names that the pipeline uses. They need no permission. */
+  files?: Record<string, Data>;
+  sourceColumn?: string;
+  compression?: "auto" | "none" | "gzip" | "zstd";
+  inputFormat?: string;
+  outputFormat?: string;
+  strict?: boolean;
+  follow?: boolean;
+  memory?: string | number;
+  allowBlocking?: boolean;
+  allowFs?: boolean;
+  allowRulesFile?: boolean;
+  workspaceRoot?: string;
+}
+
+/** What differs between Node.js and the browser. */
+export interface Platform<B extends Uint8Array> {
+  wrap(bytes: Bytes): B;
+  warn(warning: HeadraceWarning): void;
+  chunkSize: number;
+}
+
+export const portable: Platform<Bytes> = {
+  wrap: (bytes) => bytes,
+  warn: (warning) => console.warn(`headrace: ${warning.message}`),
+  chunkSize: 64 << 10,
+};
+
+export interface StepResult {
+  state: "busy" | "hungry" | "done";
+  sizes: number[];
+  progress: { rows_in: number; rows_out: number; bytes_in: number; bytes_out: number };
+  warnings?: Fault[];
+  fault?: Fault;
+}
+
+const LARGEST_CHUNK = 64 << 20;
+
+export class Session<B extends Uint8Array> {
+  /** The parameters and the body of the call that opens the run. */
+  readonly params: Record<string, unknown>;
+  readonly body: Bytes;
+  readonly signal?: AbortSignal;
+  state: StepResult["state"];
+
+  private readonly chunkSize: number;
+  private readonly hooks: CommonOptions<B>;
+  private readonly collected = CHANNELS.map(() => new ByteQueue());
+  private progress: Progress = { phase: "start", rowsIn: 0, rowsOut: 0, bytesIn: 0, bytesOut: 0 };
+  private last?: StepResult;
+  private halfCharacter = "";
+
+  /** With `collects` off no channel is kept, so that an endless run stays in flat memory. */
+  constructor(
+    pipeline: string,
+    options: CommonOptions<B>,
+    private readonly platform: Platform<B>,
+    private readonly collects: boolean,
+  ) {
+    const { onOutput, collectOutput, onChannel, onProgress, onWarning, signal, chunkSize, files = {}, memory, ...settings } = options;
+    this.hooks = { onOutput, collectOutput, onChannel, onProgress, onWarning };
+    this.signal = signal;
+    this.chunkSize = Math.min(chunkSize ?? platform.chunkSize, LARGEST_CHUNK);
+    if (!Number.isInteger(this.chunkSize) || this.chunkSize < 1) throw new RangeError("chunkSize must be a whole number from 1");
+
+    const contents = Object.values(files).map(bytesOf);
+    this.body = concat(contents);
+    this.params = {
+      ...Object.fromEntries(Object.entries(settings).map(([name, value]) => [argumentName(name), value])),
+      pipeline,
+      memory: memory?.toString(),
+      files: Object.keys(files).map((name, i) => ({ name, size: contents[i].length })),
+    };
+    this.state = this.params.input_files ? "busy" : "hungry";
+  }
+
+  start(): void {
+    this.signal?.throwIfAborted();
+    this.hooks.onProgress?.(this.progress);
+  }
+
+  /** Cuts a piece of the input into chunks; undefined stands for the input's end. */
+  *chunksOf(piece: Data | undefined): Generator<Bytes> {
+    if (piece === undefined || typeof piece === "string") {
+      // Text may be cut between the two halves of a character.
+      const text = this.halfCharacter + (piece ?? "");
+      const whole = piece !== undefined && /[\ud800-\udbff]/.test(text.slice(-1)) ? text.length - 1 : text.length;
+      [piece, this.halfCharacter] = [text.slice(0, whole), text.slice(whole)];
+    }
+    const bytes = bytesOf(piece);
+    for (let at = 0; at < bytes.length; at += this.chunkSize) yield bytes.subarray(at, at + this.chunkSize);
+  }
+
+  /** Takes the reply to a step that sent `sent`, and returns its main output. */
+  take({ result, body }: Reply<StepResult>, sent: Bytes | undefined): B {
+    let main = EMPTY;
+    let at = 0;
+    CHANNELS.forEach((channel, i) => {
+      const data = body.subarray(at, (at += result.sizes[i]));
+      if (data.length === 0) return;
+      if (channel === "main") main = data;
+      else this.hooks.onChannel?.(channel, this.platform.wrap(data));
+      // A view of a side channel would keep the whole reply alive.
+      if (this.collects && (channel !== "main" || this.hooks.collectOutput !== false)) {
+        this.collected[i].add(channel === "main" ? data : concat([data]));
+      }
+    });
+    const { rows_in, rows_out, bytes_in, bytes_out } = result.progress;
+    const phase = sent === undefined ? "finish" : sent.length > 0 ? "push" : "pull";
+    this.progress = { phase, rowsIn: rows_in, rowsOut: rows_out, bytesIn: bytes_in, bytesOut: bytes_out };
+    this.state = result.state;
+    this.last = result;
+    this.hooks.onProgress?.(this.progress);
+    return this.platform.wrap(main);
+  }
+
+  /** Reports the warnings of a run that is done, and returns its result or throws its error. */
+  end(): Result<B> {
+    const warnings = (this.last?.warnings ?? []).map(warningFrom);
+    for (const warning of warnings) (this.hooks.onWarning ?? this.platform.warn)(warning);
+    const channels = this.collected.map((queue) => this.platform.wrap(queue.take()));
+    if (this.last?.fault) {
+      throw Object.defineProperty(errorFrom(this.last.fault), "errors", { value: channels[CHANNELS.indexOf("errors")] });
+    }
+    this.hooks.onProgress?.({ ...this.progress, phase: "done" });
+    return new Result(channels, this.progress, warnings);
+  }
+}

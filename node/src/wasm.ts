@@ -1,0 +1,70 @@
+// headrace/wasm: the engine in this thread, in a browser or in Node.js.
+import { browserSession } from "./browser-session.js";
+import { pipelineText, type Steps } from "./builders/step.js";
+import type { Bytes, Data } from "./bytes.js";
+import type { Declarations, Recipe } from "./declarations.js";
+import { driveSync } from "./drive.js";
+import { Handles } from "./handles.js";
+import { Instance, type WasmSource } from "./instance.js";
+import type { Result } from "./result.js";
+import type { CommonOptions } from "./session.js";
+
+export * as codec from "./builders/codec.js";
+export * as ops from "./builders/ops.js";
+export { expr, type Step, type Steps } from "./builders/step.js";
+export type * from "./declarations.js";
+export { DataError, HeadraceError, HeadraceWarning, PipelineError } from "./errors.js";
+export type { Progress, Result } from "./result.js";
+export type { CommonOptions as RunOptions } from "./session.js";
+export type { Headrace };
+
+/** The engine. Its calls are synchronous; headrace/wasm/worker keeps them off a page's thread. */
+class Headrace extends Handles {
+  /** Runs to the end. */
+  run(steps: Steps, input: Data | Iterable<Data>, options: CommonOptions = {}): Result {
+    const outputs = driveSync(this.engine, browserSession(steps, options, true), input);
+    for (;;) {
+      const next = outputs.next();
+      if (next.done) return next.value;
+      try {
+        options.onOutput?.(next.value);
+      } catch (error) {
+        outputs.throw(error);
+      }
+    }
+  }
+
+  /** Yields the output as it is made. */
+  iterChunks(steps: Steps, input: Data | Iterable<Data>, options: Omit<CommonOptions, "onOutput" | "collectOutput"> = {}): Generator<Bytes, unknown> {
+    return driveSync(this.engine, browserSession(steps, options, false), input);
+  }
+
+  /** Checks a pipeline, and returns its JSON plan. */
+  compileDsl(steps: Steps): string {
+    return this.engine.callSync<{ plan: string }>("compile", { pipeline: pipelineText(steps) }).result.plan;
+  }
+
+  /** Checks a pipeline, and returns it in the pipe language. */
+  formatDsl(steps: Steps): string {
+    return this.engine.callSync<{ text: string }>("compile", { pipeline: pipelineText(steps) }).result.text;
+  }
+
+  recipes(): Recipe[] {
+    return this.engine.callSync<Recipe[]>("recipes").result;
+  }
+
+  declarations(): Declarations {
+    return this.engine.callSync<Declarations>("declarations").result;
+  }
+
+  version(): string {
+    return this.engine.callSync<string>("version").result;
+  }
+}
+
+/** Loads the engine: by default the headrace.wasm of this package. */
+export async function createHeadrace({ wasm }: { wasm?: WasmSource } = {}): Promise<Headrace> {
+  return new Headrace(await Instance.create(wasm));
+}
+
+export default createHeadrace;

@@ -1,0 +1,2 @@
+process.env.HEADRACE_BINARY = "wasm";
+await import("./library.js");

@@ -1,0 +1,163 @@
+// The suite that the binary and the WebAssembly fallback both pass.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { PassThrough, Readable, Writable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
+import { gunzipSync, gzipSync } from "node:zlib";
+
+import headrace, { codec, DataError, expr, HeadraceError, ops, pipeline, PipelineError } from "headrace";
+
+import { ALICE, endless, inScratchFolders, OLDER, PEOPLE, ROOT } from "./setup.js";
+
+inScratchFolders();
+const copy = pipeline("text | text");
+
+test("every kind of input", async () => {
+  const bytes = Buffer.from(PEOPLE);
+  for (const options of [
+    { input: PEOPLE },
+    { input: bytes },
+    { input: new Uint8Array(bytes).buffer },
+    { input: new Blob([PEOPLE]) },
+    { input: [PEOPLE.slice(0, 9), "", Buffer.from(PEOPLE.slice(9))] },
+    { inputStream: Readable.from([bytes]) },
+    { inputStream: new Blob([PEOPLE]).stream() },
+  ]) {
+    const result = await pipeline(OLDER).run({ ...options, chunkSize: 5 });
+    assert.deepEqual([result.output, result.rowsIn, result.rowsOut], [Buffer.from(ALICE), 2, 1]);
+    assert.match(result.statsText, /"rows_in":2/);
+  }
+});
+
+test("text may be cut inside a character", async () => {
+  assert.equal((await copy.run({ input: "a😀b\n".split("") })).outputText, "a😀b\n");
+});
+
+test("many files, a pattern and gzip", async () => {
+  fs.writeFileSync("a.csv", "n\n1");
+  fs.writeFileSync("b.csv.gz", gzipSync("n\n2\n"));
+  for (const inputFiles of [["a.csv", "b.csv.gz"], ["*.csv*"]]) {
+    await pipeline("csv | csv").run({ inputFiles, sourceColumn: "from", outputFile: "out.gz" });
+    assert.equal(gunzipSync(fs.readFileSync("out.gz")).toString(), "n,from\n1,a.csv\n2,b.csv.gz\n");
+  }
+});
+
+test("an output file is all or nothing, and keeps its permissions", async () => {
+  fs.writeFileSync("out.csv", "old", { mode: 0o600 });
+  await assert.rejects(pipeline("csv | derive y=x*2 | csv").run({ input: "x\n1\n2\noops\n", outputFile: "out.csv" }), {
+    name: "DataError", line: 4, column: "x", step: "derive", value: "oops",
+  });
+  const stop = new AbortController();
+  const onProgress = ({ rowsOut }) => rowsOut > 0 && stop.abort();
+  await assert.rejects(copy.run({ input: endless(), outputFile: "out.csv", signal: stop.signal, onProgress }), { name: "AbortError" });
+  assert.deepEqual([fs.readdirSync("."), fs.readFileSync("out.csv", "utf8")], [["out.csv"], "old"]);
+  await pipeline(OLDER).run({ input: PEOPLE, outputFile: "out.csv" });
+  assert.deepEqual([fs.readFileSync("out.csv", "utf8"), fs.statSync("out.csv").mode & 0o777], [ALICE, 0o600]);
+});
+
+test("builders", async () => {
+  const steps = [
+    codec.csv({ delimiter: ";" }),
+    ops.filter(expr("col('age') > 25"), { auditLimit: 1 }),
+    ops.derive({ nextAge: "age + 1" }),
+    ops.rename({ name: "who" }),
+    ops.select(["who", "nextAge"]),
+    codec.csvEncode("\t"),
+  ];
+  assert.equal((await pipeline(steps).run({ input: PEOPLE.replaceAll(",", ";") })).outputText, "who\tnextAge\nAlice\t31\n");
+  assert.deepEqual(ops.grep("x", { invert: true }), { op: "grep", args: { pattern: "x", invert: true } });
+  assert.throws(() => pipeline([ops.head(NaN)]), RangeError);
+});
+
+test("plans and recipes", async () => {
+  await headrace.saveRecipe(OLDER, "older.json");
+  const plan = await headrace.compileDsl(OLDER);
+  for (const source of ["older.json", plan, JSON.parse(plan)]) {
+    assert.equal((await (await headrace.loadRecipe(source)).run({ input: PEOPLE })).outputText, ALICE);
+  }
+  assert.ok((await headrace.recipes()).some(({ name, dsl }) => name === "profile" && dsl));
+  assert.equal(headrace.version(), JSON.parse(fs.readFileSync(join(ROOT, "package.json"))).version);
+});
+
+test("errors and warnings", async () => {
+  await assert.rejects(headrace.compileDsl("csv | fliter x"), (error) => error instanceof PipelineError && error.span[0] === 6);
+  await assert.rejects(copy.run({ inputFile: "absent" }), (error) => error instanceof HeadraceError && /absent/.test(error.message));
+  await assert.rejects(copy.run({ inputStream: fs.createReadStream("absent") }), { code: "ENOENT" });
+  await assert.rejects(copy.run({ input: "", thread: 1 }), /threads/);
+  for (const wrong of [{}, { input: "", inputFile: "a" }, { input: 5 }, { input: [5] }, { inputFiles: "a" }]) {
+    await assert.rejects(copy.run(wrong), TypeError);
+  }
+  const ragged = { input: "a,b\n1,2\n3\n" };
+  const warned = [];
+  const { warnings } = await pipeline("csv | csv").run({ ...ragged, onWarning: (warning) => warned.push(warning) });
+  assert.deepEqual([warnings, warned[0].line, warned[0].count], [warned, 3, 1]);
+  await assert.rejects(pipeline("csv | csv").run({ ...ragged, strict: true }), DataError);
+});
+
+test("output flows before the input ends", async () => {
+  const input = new PassThrough();
+  const chunks = copy.iterChunks({ inputStream: input });
+  input.write("one\n");
+  assert.equal(String((await chunks.next()).value), "one\n");
+  await chunks.return();
+  assert.ok(input.destroyed);
+  assert.equal(await text(pipeline("text | head 2 | text").toReadable({ input: endless() })), "row\nrow\n");
+});
+
+test("writeTo reads no further while its stream is full", async () => {
+  let read = 0;
+  let written = 0;
+  function* input() {
+    for (; read < 50; read++) {
+      assert.ok(read - written <= 2, `${read} read and ${written} written`);
+      yield "row\n";
+    }
+  }
+  const slow = new Writable({
+    highWaterMark: 1,
+    async write(_chunk, _encoding, done) {
+      for (let i = 0; i < 20; i++) await setImmediate();
+      written++;
+      done();
+    },
+  });
+  const result = await copy.writeTo(slow, { input: input() });
+  assert.deepEqual([result.rowsOut, written, slow.writableFinished], [50, 50, true]);
+});
+
+test("a failing consumer, a failing source or a signal ends the run", async () => {
+  const fail = () => {
+    throw new Error("full");
+  };
+  await assert.rejects(copy.run({ input: endless(), onOutput: fail }), /full/);
+  await assert.rejects(copy.writeTo(new Writable({ write: (_, __, done) => done(new Error("full")) }), { input: endless() }), /full/);
+  await assert.rejects(copy.run({ inputStream: new Readable({ read: fail }) }), /full/);
+  await assert.rejects(copy.run({ input: "a", signal: AbortSignal.abort() }), { name: "AbortError" });
+  const [stalled, stop] = [new PassThrough(), new AbortController()];
+  stalled.write("a\n");
+  const onOutput = () => void setImmediate().then(() => stop.abort());
+  await assert.rejects(copy.run({ inputStream: stalled, signal: stop.signal, onOutput }), { name: "AbortError" });
+});
+
+test("many runs at once do not mix", async () => {
+  const inputs = Array.from({ length: 24 }, (_, n) => `${n}\n`.repeat(2000));
+  const results = await Promise.all(inputs.map((input) => copy.run({ input, chunkSize: 999 })));
+  assert.deepEqual(results.map((result) => result.outputText), inputs);
+});
+
+test("CommonJS", async () => {
+  const required = createRequire(import.meta.url)("headrace");
+  assert.equal((await required.pipeline([required.ops.head(1)]).run({ input: PEOPLE })).outputText, ALICE);
+});
+
+test("the command", () => {
+  const command = (...args) => spawnSync(process.execPath, [join(ROOT, "node/dist/esm/command.js"), ...args], { input: PEOPLE, encoding: "utf8" });
+  const { status, stdout, stderr } = command("-q", OLDER);
+  assert.deepEqual([status, stdout, stderr], [0, ALICE, ""]);
+  assert.equal(command("csv | nope").status, 2);
+});

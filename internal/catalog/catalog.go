@@ -9,6 +9,7 @@ import (
 	"github.com/headrace/headrace/internal/format/text"
 	"github.com/headrace/headrace/internal/op/checks"
 	"github.com/headrace/headrace/internal/op/columns"
+	"github.com/headrace/headrace/internal/op/nested"
 	"github.com/headrace/headrace/internal/op/profile"
 	"github.com/headrace/headrace/internal/op/rows"
 	"github.com/headrace/headrace/internal/plan"
@@ -20,6 +21,7 @@ func New() *plan.Catalog {
 		Families: []plan.Family{
 			{Title: "Choosing rows", Operations: rows.Operations},
 			{Title: "Columns", Operations: columns.Operations},
+			{Title: "Nested JSON", Operations: nested.Operations},
 			{Title: "Profiles", Operations: profile.Operations},
 			{Title: "Checks", Operations: checks.Operations},
 		},

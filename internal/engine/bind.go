@@ -18,6 +18,7 @@ type stage struct {
 	binder *op.Binder
 	// bind is set on a stage that carries on the step of the one before it.
 	bind func(b *op.Binder) (op.Bound, error)
+	dottedColumns
 
 	// arrived counts what reached the step, and counters holds its own counts. Commits write them.
 	arrived  arrivals
@@ -50,6 +51,9 @@ func (r *run) bindFrom(first int, schema column.Schema) error {
 		s := r.stages[index]
 		if err := r.bind(s, schema); err != nil {
 			return s.Blame(err)
+		}
+		if s.OnlyPicksRows {
+			r.stages[index+1].leftOver = len(s.added)
 		}
 		r.closeLater(s.Operator)
 		if !s.ReadsOnlyNamed {
@@ -90,7 +94,7 @@ func (r *run) bind(s *stage, schema column.Schema) (err error) {
 		}
 	}
 	s.binder.Memory = s.binder.Spill.Memory
-	if s.Bound, err = bind(s.binder); err != nil || s.Next == nil {
+	if err = s.bindWithDotted(bind); err != nil || s.Next == nil {
 		return err
 	}
 	r.stages = slices.Insert(r.stages, s.index+1, &stage{Step: s.Step, bind: s.Next})

@@ -1,11 +1,13 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/memory"
 )
 
@@ -60,7 +62,13 @@ func compile(n *Node, in column.Schema) (*Expr, error) {
 func reference(name string, in column.Schema) (*Expr, error) {
 	index, err := in.Find(name)
 	if err != nil {
-		return nil, err
+		dotted, pathErr := jsontext.FindDotted(in, name)
+		if dotted == nil {
+			return nil, cmp.Or(pathErr, err)
+		}
+		return &Expr{Field: dotted.Field, Column: -1, Eval: func(_ *flow.Task, b *column.Batch) (column.Vector, error) {
+			return dotted.Cells(b), nil
+		}}, nil
 	}
 	return &Expr{Field: in[index], Column: index, Eval: func(_ *flow.Task, b *column.Batch) (column.Vector, error) {
 		return b.Cells(index), nil

@@ -58,6 +58,8 @@ type Bound struct {
 	// ReadsOnlyNamed promises that the step only moves the columns that it did not resolve through
 	// the binder, so that inputs need not read the ones that nothing uses.
 	ReadsOnlyNamed bool
+	// OnlyPicksRows promises that the step only drops or orders rows, so a dotted path that it names leaves no column behind.
+	OnlyPicksRows bool
 	// Infallible promises that the step never faults or warns at a row.
 	Infallible bool
 }

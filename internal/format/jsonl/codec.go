@@ -2,6 +2,8 @@
 package jsonl
 
 import (
+	"bytes"
+
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/op"
@@ -13,6 +15,7 @@ const sampleHelp = "The sample's keys are the columns, and every cell keeps its 
 // Lines is JSON Lines.
 var Lines = format.Codec{
 	Name: "jsonl", Extensions: []string{".jsonl", ".ndjson"},
+	Recognises: func(start []byte) bool { return startsObject(start) && !startsDocument(start) },
 	Decoder: &format.Decoder[decodeArgs]{
 		Name:    "codec.jsonl.decode",
 		Summary: "Read one JSON object from each line.",
@@ -37,6 +40,7 @@ var Lines = format.Codec{
 // Array is a JSON document whose objects are rows.
 var Array = format.Codec{
 	Name: "json", Extensions: []string{".json"},
+	Recognises: startsDocument,
 	Decoder: &format.Decoder[decodeArgs]{
 		Name:     "codec.json.decode",
 		Summary:  "Read an array of JSON objects, or objects one after another, in any layout.",
@@ -53,4 +57,25 @@ var Array = format.Codec{
 		Contract: op.Stateless(op.Stable),
 		Bind:     bindArray,
 	},
+}
+
+// startsObject looks past the brace, since a CSV cell may start with one too.
+func startsObject(text []byte) bool {
+	rest, found := bytes.CutPrefix(bytes.TrimSpace(text), []byte("{"))
+	rest = bytes.TrimSpace(rest)
+	return found && (len(rest) == 0 || rest[0] == '"' || rest[0] == '}')
+}
+
+// startsDocument recognises an array of objects, and an object that goes on past its first line.
+func startsDocument(text []byte) bool {
+	text = bytes.TrimLeft(text, " \t\r\n")
+	if items, isArray := bytes.CutPrefix(text, []byte("[")); isArray {
+		return startsObject(items) || len(bytes.Trim(items, " \t\r\n]")) == 0
+	}
+	end := bytes.IndexAny(text, "\r\n")
+	if end < 0 || !startsObject(text) {
+		return false
+	}
+	line := bytes.TrimSpace(text[:end])
+	return bytes.ContainsAny(line[len(line)-1:], "{[,:")
 }

@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
@@ -33,16 +34,13 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, codec string) (*flow.Ta
 	if err != nil {
 		return nil, err
 	}
-	for _, stated := range a.Types {
-		if _, err := schema.Find(stated.Name); err != nil {
-			schema = append(schema, column.Field{Name: stated.Name})
-		}
-	}
-	if err := a.Infer(in, schema, nil); err != nil {
+	options := a.TypeOptions
+	schema, options.Types = declare(schema, a.Types)
+	if err := options.Infer(in, schema, nil); err != nil {
 		return nil, err
 	}
 	p.schema, p.columns, p.stated = schema, make(map[string]int32, len(schema)), make([]bool, len(schema))
-	for _, stated := range a.Types {
+	for _, stated := range options.Types {
 		index, _ := schema.Find(stated.Name)
 		p.stated[index], schema[index].Children = true, nil
 	}
@@ -52,12 +50,25 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, codec string) (*flow.Ta
 	return a.Table(text, schema, text.Stream(p, -1)), nil
 }
 
+// declare adds the stated keys that the sample lacks. It returns those of them that are not nested.
+func declare(schema column.Schema, types format.StatedTypes) (_ column.Schema, columns format.StatedTypes) {
+	for _, stated := range types {
+		if _, err := schema.Find(stated.Name); err != nil {
+			if kind, _ := column.ParseType(stated.Value); jsontext.Declare(schema, stated.Name, kind) {
+				continue
+			}
+			schema = append(schema, column.Field{Name: stated.Name})
+		}
+		columns = append(columns, stated)
+	}
+	return schema, columns
+}
+
 // sample finds the columns and their types.
 func (p *parser) sample(t *flow.Task) (column.Schema, error) {
 	var r *reader
-	mark, rows := t.Arena.Mark, 0
+	rows := 0
 	err := p.text.Sample(t, func(data []byte, final bool, limit int) int {
-		t.Arena.Rewind(mark)
 		r = p.read(t.Arena, data, final)
 		rows = min(len(r.Records), limit)
 		if r.failed || r.TooLarge || len(data) >= format.SampleBytes && r.Consumed > 0 {
@@ -71,8 +82,8 @@ func (p *parser) sample(t *flow.Task) (column.Schema, error) {
 	root, s := new(tally), sampler{dates: !p.text.JSONSpellings, room: p.args.MaxColumns}
 	for row, span := range r.Records[:rows] {
 		line := p.text.Line + int64(r.RowLines[row])
-		object, err := p.text.Decode(t, line, objectIn(simd.Bytes(r.data, span)))
-		if err != nil {
+		object := objectIn(simd.Bytes(r.data, span))
+		if !utf8.Valid(object) {
 			break // the stream reports it after the rows before
 		}
 		for w := jsontext.Walk(object); w.Next(); {

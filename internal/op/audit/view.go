@@ -96,9 +96,10 @@ func (v *View) WithRow(r flow.Record, b *column.Batch, row int) flow.Record {
 	return r.With("data", json.RawMessage(data))
 }
 
-// appendLateKeys leaves out members that the limit on cells would have to cut.
+// appendLateKeys leaves out members that the limit on cells would have to cut, or that flatten
+// may have taken out of a secret column.
 func (v *View) appendLateKeys(data, members []byte) []byte {
-	if limit := v.privacy.AuditMaxCellBytes; limit > 0 && len(members) > limit {
+	if limit := v.privacy.AuditMaxCellBytes; limit > 0 && len(members) > limit || slices.Max(append([]op.Secrecy{op.Shown}, v.levels()...)) > op.Shown {
 		return append(data, `"_audit_truncated":true`...)
 	}
 	return append(data, members...)

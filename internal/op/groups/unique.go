@@ -55,10 +55,14 @@ func bindUnique(b *op.Binder, a *uniqueArgs) (op.Bound, error) {
 	if err != nil {
 		return op.Bound{}, err
 	}
-	if a.Mode == approx {
-		return bindBloom(b, keys.NewEncoder(b.In, columns), a)
+	var bound op.Bound
+	if key := keys.NewEncoder(b.In, columns); a.Mode == approx {
+		bound, err = bindBloom(b, key, a)
+	} else {
+		bound = BindUnique(b, key, a.Sorted, a.caps())
 	}
-	return BindUnique(b, keys.NewEncoder(b.In, columns), a.Sorted, a.caps()), nil
+	bound.OnlyPicksRows = true
+	return bound, err
 }
 
 // BindUnique returns the operator that keeps the first row of each key.

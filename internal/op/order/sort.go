@@ -99,7 +99,7 @@ func newSorting(b *op.Binder, by []sortKey) (*sorting, error) {
 
 func bindSort(b *op.Binder, a *sortArgs) (op.Bound, error) {
 	s, err := newSorting(b, a.Columns)
-	return op.Bound{Operator: s, ReadsOnlyNamed: true}, err
+	return op.Bound{Operator: s, ReadsOnlyNamed: true, OnlyPicksRows: true}, err
 }
 
 // BindLargestFirst returns the operator that sorts by one column, descending.

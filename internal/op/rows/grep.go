@@ -41,7 +41,7 @@ func bindGrep(b *op.Binder, a *grepArgs) (op.Bound, error) {
 		}
 		matches = compiled.Match
 	}
-	return op.Bound{ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
+	return op.Bound{ReadsOnlyNamed: true, OnlyPicksRows: true, Infallible: true, Operator: flow.Func(func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
 		cells, err := reader.Read(b)
 		if err != nil {
 			return nil, err

@@ -1,0 +1,67 @@
+package nested
+
+import (
+	"math"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/jsontext"
+	"github.com/headrace/headrace/internal/number"
+)
+
+// coerce reads a value that is not null as a type. The result is null where it does not fit, and
+// exact is false where it lost anything. Text may lie in buf.
+func coerce(v jsontext.Value, to column.Type, buf *[]byte) (cell column.Value, exact bool) {
+	text := v.Content(buf)
+	isBool := v.Kind == jsontext.True || v.Kind == jsontext.False
+	switch {
+	case to == column.TypeString:
+		return column.Value{Tag: column.Text, Text: text}, true
+	case isBool && to != column.TypeBool:
+		return column.IntValue(int64(column.Bit(v.Kind == jsontext.True))), true
+	case to == column.TypeBool && v.Kind == jsontext.Number:
+		return column.BoolValue(!isZero(text)), true
+	case to == column.TypeBool:
+		if cell, exact = column.ParseBool(text); exact {
+			return cell, true
+		}
+		return column.NullValue, false
+	}
+	n, form := number.Parse(text)
+	switch {
+	case form == 0 || !n.Finite():
+		return column.NullValue, false
+	case to == column.TypeFloat && (v.Kind == jsontext.Number || form&number.Long != 0):
+		return column.Value{Tag: column.Numeral, Text: text}, true
+	case to == column.TypeFloat || n.Scale == 0:
+		return column.NumValue(n), true
+	}
+	return truncate(n, text, v.Kind == jsontext.Number)
+}
+
+// truncate makes an integer of a decimal. Only a JSON number may lose its fraction.
+func truncate(n number.Num, text []byte, isNumber bool) (cell column.Value, exact bool) {
+	whole := n.Bits
+	if n.Scale == number.Float {
+		const exactInFloat = 1 << 53
+		if math.Abs(n.Float64()) > exactInFloat {
+			return column.NullValue, false
+		}
+		whole = int64(n.Float64())
+	} else {
+		for range n.Scale {
+			whole /= 10
+		}
+	}
+	if exact = isWhole(text); !exact && !isNumber {
+		return column.NullValue, false
+	}
+	return column.IntValue(whole), exact
+}
+
+func isZero(numeral []byte) bool { return number.CompareText(numeral, []byte("0")) == 0 }
+
+func isWhole(numeral []byte) bool {
+	var room [32]byte
+	d := number.Split(numeral, room[:0])
+	return len(d.Digits) == 0 || d.Exponent >= len(d.Digits)
+}

@@ -8,9 +8,12 @@ import (
 	"github.com/headrace/headrace/internal/format/table"
 	"github.com/headrace/headrace/internal/format/text"
 	"github.com/headrace/headrace/internal/op/checks"
+	"github.com/headrace/headrace/internal/op/clean"
 	"github.com/headrace/headrace/internal/op/columns"
+	"github.com/headrace/headrace/internal/op/features"
 	"github.com/headrace/headrace/internal/op/nested"
 	"github.com/headrace/headrace/internal/op/profile"
+	"github.com/headrace/headrace/internal/op/reshape"
 	"github.com/headrace/headrace/internal/op/rows"
 	"github.com/headrace/headrace/internal/plan"
 )
@@ -21,6 +24,9 @@ func New() *plan.Catalog {
 		Families: []plan.Family{
 			{Title: "Choosing rows", Operations: rows.Operations},
 			{Title: "Columns", Operations: columns.Operations},
+			{Title: "Cleaning", Operations: clean.Operations},
+			{Title: "Reshaping", Operations: reshape.Operations},
+			{Title: "Preparing for models", Operations: features.Operations},
 			{Title: "Nested JSON", Operations: nested.Operations},
 			{Title: "Profiles", Operations: profile.Operations},
 			{Title: "Checks", Operations: checks.Operations},

@@ -1,0 +1,96 @@
+// Package clean holds the steps that repair, convert and take apart the cells of one row at a time.
+package clean
+
+import (
+	"slices"
+
+	"github.com/headrace/headrace/internal/args"
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/op/audit"
+)
+
+// Operations lists the family.
+var Operations = []op.Operation{trim, fillNull, cast, clip, replace, hash, bin, split, datetime, dateTrunc}
+
+// edit rewrites one column in place.
+type edit struct {
+	audit.Change
+	// apply returns an empty vector if it changes nothing, which lets the output copy the column as it was read.
+	apply func(t *flow.Task, b *column.Batch) (column.Vector, error)
+}
+
+// editor runs edits. Its log may be nil.
+type editor struct {
+	edits    []edit
+	changes  []audit.Change
+	log      *audit.Log
+	counters []string
+}
+
+func edited(schema column.Schema, log *audit.Log, edits []edit, counters ...string) op.Bound {
+	e := &editor{edits: edits, log: log, counters: counters}
+	bound := op.Bound{Operator: e, Schema: schema, ReadsOnlyNamed: true}
+	if log != nil {
+		bound.Lanes = log.Lanes()
+		for _, one := range edits {
+			e.changes = append(e.changes, one.Change)
+		}
+	}
+	return bound
+}
+
+func (e *editor) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
+	out := b.WithColumns(slices.Clone(b.Columns))
+	for _, one := range e.edits {
+		cells, err := one.apply(t, b)
+		if err != nil {
+			return nil, err
+		}
+		if cells.Len() > 0 {
+			out.Columns[one.Column] = column.Of(cells)
+		}
+	}
+	if e.log == nil {
+		return out, nil
+	}
+	return out, e.log.WriteChanges(t, b, out, e.changes)
+}
+
+func (e *editor) Stats() (stats flow.Record) {
+	for _, name := range e.counters {
+		stats = stats.With(name, 0)
+	}
+	return stats
+}
+
+// mapped resolves the columns of COLUMN=VALUE pairs, none of which may come twice.
+func mapped(b *op.Binder, mapping args.Mapping) ([]int, error) {
+	var indexes []int
+	for _, pair := range mapping {
+		index, err := b.In.Find(pair.Name)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(indexes, index) {
+			return nil, diag.Usage("%q is given twice", pair.Name).WithFix("Keep one of them.").AtWord(pair.Name)
+		}
+		indexes = append(indexes, index)
+	}
+	return indexes, nil
+}
+
+// widened returns the field of a column that also holds cells of another type.
+func widened(f column.Field, other column.Type) column.Field {
+	merged := f.Type.Merge(other)
+	if f.Type == column.TypeUnknown || merged == f.Type {
+		return f
+	}
+	if merged == column.TypeString && (f.Type.IsNumber() || f.Type.IsTime()) {
+		f.Mostly = f.Type
+	}
+	f.Type, f.Children, f.Use = merged, nil, nil
+	return f
+}

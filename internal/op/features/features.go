@@ -1,0 +1,7 @@
+// Package features holds the steps that prepare rows for a model: scaling, encoding and sampling.
+package features
+
+import "github.com/headrace/headrace/internal/op"
+
+// Operations lists the family.
+var Operations = []op.Operation{splitData}

@@ -1,0 +1,44 @@
+package op
+
+import (
+	"strings"
+
+	"github.com/headrace/headrace/internal/args"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/number"
+)
+
+// Number is an argument that keeps all the digits it was written with. It is empty if it was not given.
+type Number string
+
+// Kind implements args.Kinded.
+func (Number) Kind() string { return "number" }
+
+// AddWord implements args.Custom.
+func (n *Number) AddWord(w args.Word) error {
+	text := strings.TrimSpace(w.Text())
+	value, form := number.Parse([]byte(text))
+	if form == 0 {
+		return diag.Usage("%q is not a number", diag.Shorten(text)).AtWord(text)
+	}
+	*n = Number(value.String())
+	return nil
+}
+
+// Words implements args.Custom.
+func (n Number) Words() []string { return []string{string(n)} }
+
+// MarshalJSON implements json.Marshaler.
+func (n Number) MarshalJSON() ([]byte, error) { return []byte(n), nil }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (n *Number) UnmarshalJSON(value []byte) error {
+	text, _ := args.ScalarText(value)
+	return n.AddWord(args.Word{Raw: text})
+}
+
+// Num returns the number.
+func (n Number) Num() number.Num {
+	value, _ := number.Parse([]byte(n))
+	return value
+}

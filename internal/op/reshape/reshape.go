@@ -1,0 +1,7 @@
+// Package reshape holds the steps that turn cells into rows, and rows into columns.
+package reshape
+
+import "github.com/headrace/headrace/internal/op"
+
+// Operations lists the family.
+var Operations = []op.Operation{explode, unpivot}

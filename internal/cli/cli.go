@@ -72,7 +72,7 @@ func (c *Command) Run(ctx context.Context, arguments []string) int {
 	case ctx.Err() != nil:
 		return exitInterrupted
 	}
-	fmt.Fprintf(c.Stderr, "headrace: %v\n", err)
+	fmt.Fprintf(harmless(c.Stderr), "headrace: %v\n", err)
 	if diag.From(err).Kind == diag.KindUsage {
 		return exitWrong
 	}

@@ -11,6 +11,9 @@ import (
 
 // flags are the options of a pipeline's run.
 type flags struct {
+	// sniff is set by the recipe of that name.
+	sniff bool
+
 	pipelineFile, output                   string
 	inputs                                 []string
 	errors, samples, statsJSON             string
@@ -26,7 +29,7 @@ func (f *flags) set() *pflag.FlagSet {
 	set := newFlagSet()
 	set.StringVarP(&f.pipelineFile, "file", "f", "", "read the pipeline from `FILE`")
 	set.StringArrayVarP(&f.inputs, "input", "i", nil, "read `FILE`, or the files that a pattern matches, instead of standard input; may be repeated")
-	set.StringVarP(&f.output, "output", "o", "", "write `FILE`, all or nothing, instead of standard output")
+	set.StringVarP(&f.output, "output", "o", "", "write `FILE`, all or nothing, instead of standard output; with {COLUMN} in its name, a file for each value")
 	set.BoolVar(&f.strict, "strict", false, "make warnings errors")
 	set.BoolVar(&f.follow, "follow", false, "infer types from the first row, so that a live stream flows at once")
 	set.IntVar(&f.threads, "threads", 0, "use `N` workers (default: one for each core)")

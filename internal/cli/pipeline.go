@@ -42,7 +42,10 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 		return err
 	}
 	if f.explain {
-		return cmp.Or(c.print(explain(p, limits)), limits.Check(p))
+		return cmp.Or(c.print(explain(p, limits)), limits.Check(p), c.explainInputs(ctx, p, &f, limits))
+	}
+	if f.sniff = isSniff(f.pipelineFile, set.Args()); f.sniff {
+		p = &plan.Plan{Steps: p.Steps, Sink: p.Sink} // any format is read
 	}
 	return c.execute(ctx, p, &f, limits)
 }
@@ -70,13 +73,21 @@ func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits en
 	if c.OwnsProcess {
 		limitHeap(limits.Memory)
 	}
-	options := engine.Options{Catalog: c.Catalog, OutputName: f.output, Threads: f.threads, Strict: f.strict, Limits: limits}
+	options := engine.Options{Catalog: c.Catalog, Output: c.Stdout, Threads: f.threads, Strict: f.strict, Limits: limits}
 	options.Follow, options.Terminal = f.follow, (f.output == "" || f.output == "-") && isTerminal(c.Stdout)
 	if err := c.addInputs(&options, f.inputs); err != nil {
 		return err
 	}
+	if f.sniff {
+		options.Opened = func(found engine.Found) { describeInput(harmless(c.Stderr), found, false) }
+	}
 	var files output.Files
 	defer files.Discard()
+	if f.output != "" && f.output != "-" {
+		if err := options.WriteTo(&files, f.output); err != nil {
+			return err
+		}
+	}
 	// Side channels explain a failed run, so they are kept; the main output is not.
 	var reports output.Files
 	defer func() {
@@ -91,35 +102,48 @@ func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits en
 	}
 	for _, stream := range []struct {
 		into      *io.Writer
-		files     *output.Files
 		path      string
 		otherwise io.Writer
 	}{
-		{&options.Output, &files, f.output, c.Stdout},
-		{&options.Channels[flow.Errors], &reports, f.errors, c.Stderr},
-		{&options.Channels[flow.Samples], &reports, f.samples, onlyIf(f.samples == "-", c.Stderr)},
-		{&options.Channels[flow.Stats], &reports, f.statsJSON, stats},
+		{&options.Channels[flow.Errors], f.errors, c.Stderr},
+		{&options.Channels[flow.Samples], f.samples, onlyIf(f.samples == "-", c.Stderr)},
+		{&options.Channels[flow.Stats], f.statsJSON, stats},
 	} {
-		if *stream.into = stream.otherwise; stream.path != "" && stream.path != "-" {
-			if *stream.into, err = stream.files.Create(stream.path); err != nil {
+		if *stream.into = harmless(stream.otherwise); stream.path != "" && stream.path != "-" {
+			if *stream.into, err = reports.Create(stream.path); err != nil {
 				return err
 			}
 		}
 	}
 
 	meter := c.newMeter(f, &options, watched)
+	if options.Terminal {
+		options.Output = output.Harmless(options.Output)
+	}
 	result, err := engine.Run(ctx, p, options)
 	meter.stop()
 	if err == nil {
 		err = files.Commit()
 	}
-	for _, warning := range result.Warnings {
-		fmt.Fprintf(c.Stderr, "headrace: warning: %s\n", warning)
-	}
+	c.warn(result)
 	if err == nil && watched && !f.quiet {
 		fmt.Fprintln(c.Stderr, meter.summary(result))
 	}
 	return err
+}
+
+func (c *Command) warn(result *engine.Result) {
+	for _, warning := range result.Warnings {
+		fmt.Fprintf(harmless(c.Stderr), "headrace: warning: %s\n", warning)
+	}
+}
+
+// harmless keeps control characters from a stream that is a terminal.
+func harmless(stream io.Writer) io.Writer {
+	if isTerminal(stream) {
+		return output.Harmless(stream)
+	}
+	return stream
 }
 
 func onlyIf(wanted bool, w io.Writer) io.Writer {

@@ -34,10 +34,10 @@ type counter struct {
 
 // layOut makes the stages. The first codec stands in for those that are settled once the input is open.
 func (r *run) layOut(p *plan.Plan) {
-	r.plan, r.loneWriter = p, r.asWriter(p)
+	r.plan, r.loneWriter = r.withSplitter(p), r.asWriter(p)
 	source := cmp.Or(p.Source, plan.Default(r.Catalog.Codecs[0].Decoder))
 	sink := cmp.Or(p.Sink, plan.Default(r.Catalog.Codecs[0].Encoder))
-	for i, step := range slices.Concat([]*plan.Step{source}, p.Steps, []*plan.Step{sink}) {
+	for i, step := range slices.Concat([]*plan.Step{source}, r.plan.Steps, []*plan.Step{sink}) {
 		r.stages = append(r.stages, &stage{Step: step, index: i})
 		if protector, ok := step.Args.(op.Protector); ok {
 			protector.Protect(&r.secrets)

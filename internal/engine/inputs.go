@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
@@ -53,6 +54,18 @@ type decoding struct {
 	codec *plan.Step
 	// reopens is set for a regular file that was named by its path.
 	reopens bool
+}
+
+// Found is what was detected in an input.
+type Found struct {
+	Name   string
+	Facts  flow.Record
+	Schema column.Schema
+}
+
+func (d *decoding) found() Found {
+	facts := flow.Record{}.With("format", d.codec.Word()).With("compression", d.in.Compression)
+	return Found{d.in.Name, append(facts, d.Facts...), d.Schema}
 }
 
 func (d *decoding) Close() error {

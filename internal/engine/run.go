@@ -26,10 +26,15 @@ type Options struct {
 	Inputs []Input
 	// MoreInputs, if set, waits for the next input after those. It may have no new columns.
 	MoreInputs func() (Input, bool)
-	Output     io.Writer
+	// Opened, if set, is told of each of Inputs before any row is read. With OpenOnly the run ends there.
+	Opened   func(Found)
+	OpenOnly bool
+
+	Output io.Writer
 	// OutputName and Terminal choose the output's codec, where the plan leaves it out.
 	OutputName string
 	Terminal   bool
+	split      *split
 	// Channels take the side channels' records; a nil one discards them.
 	Channels [flow.ChannelCount]io.Writer
 
@@ -123,18 +128,22 @@ func newRun(ctx context.Context, options Options) *run {
 // execute runs one phase for the input, and one for each step that holds rows back until its end.
 func (r *run) execute(p *plan.Plan) error {
 	r.layOut(p)
-	if err := r.openBudget(p); err != nil {
+	if err := r.openBudget(r.plan); err != nil {
 		return err
 	}
 	table, err := r.openMain()
-	if err != nil {
+	if err != nil || r.OpenOnly {
 		return err
 	}
 	if err := r.bindFrom(1, table.Schema); err != nil {
 		return err
 	}
-	var stream flow.Stream = table
-	for owner := 0; ; {
+	return r.drive(table, 0)
+}
+
+// drive carries the stream of the stage at owner to the output, and then what each later stage held.
+func (r *run) drive(stream flow.Stream, owner int) (err error) {
+	for {
 		if stream != nil {
 			stoppedAt, err := r.carry(stream, owner)
 			if err != nil {
@@ -148,6 +157,9 @@ func (r *run) execute(p *plan.Plan) error {
 		}
 		if stream, err = r.finish(owner); err != nil {
 			return err
+		}
+		if s, ok := r.stages[owner].Operator.(*splitter); ok {
+			return r.writeParts(owner, s)
 		}
 	}
 }

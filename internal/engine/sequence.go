@@ -63,6 +63,9 @@ func (s *sequence) survey(t *flow.Task) error {
 		if err != nil {
 			return err
 		}
+		if s.run.Opened != nil {
+			s.run.Opened(d.found())
+		}
 		if s.union.Add(d.Schema); i == 0 || !d.reopens {
 			w.opened = d
 		} else {

@@ -233,8 +233,8 @@ func (r *transcoder) Buffered() bool {
 	return r.at < len(r.text) || r.err != nil || !waitsForHost(r.source)
 }
 
-// Facts tells how the text is stored, as far as the sample shows.
-func (x *Text) Facts() flow.Record {
+// facts tells how the text is stored, as far as the sample shows.
+func (x *Text) facts() flow.Record {
 	return flow.Record{}.With("encoding", x.encodingName()).With("bom", x.marked)
 }
 

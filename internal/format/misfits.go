@@ -47,7 +47,7 @@ func (o *TypeOptions) Table(x *Text, schema column.Schema, rows flow.Stream) *fl
 	if o.OnTypeError != "fail" {
 		rows = &guarded{Stream: rows, text: x, schema: schema, quarantine: o.OnTypeError == "quarantine"}
 	}
-	return &flow.Table{Schema: schema, Stream: rows}
+	return &flow.Table{Schema: schema, Stream: rows, Facts: x.facts()}
 }
 
 type guarded struct {

@@ -132,11 +132,13 @@ func (x *Text) Fault(line int64, err *diag.Error) *diag.Error {
 }
 
 // Sample reads until Head holds the sample, and returns what parse made of it. parse returns at
-// most limit rows from the start of data. The sample is the same wherever the reads were cut: whole
+// most limit rows from the start of data, which is UTF-8 unless the file mixes encodings.
+// The sample is the same wherever the reads were cut: whole
 // rows that end within SampleBytes, or else the first row.
 func (x *Text) Sample(t *flow.Task, parse func(data []byte, final bool, limit int) (rows int)) error {
 	limit, window := x.SampleRows(), SampleBytes
 	lineEnds, wanted, mark := 0, limit, t.Arena.Mark
+	copies := t.Aside(t.Worker) // parse may rewind the task's arena
 	for counted := 0; ; {
 		lineEnds += countLineEnds(x.Head[counted:])
 		counted = len(x.Head)
@@ -147,13 +149,14 @@ func (x *Text) Sample(t *flow.Task, parse func(data []byte, final bool, limit in
 			continue
 		}
 		t.Arena.Rewind(mark)
+		copies.Arena.Reset()
 		final := x.AtEnd && len(x.Head) <= window
 		data := x.Head[:min(len(x.Head), window)]
 		if final {
-			data = Terminated(t, data)
+			data = Terminated(copies, data)
 		}
 		if x.charset.Load() == isWindows1252 || x.charset.Load() == onlyASCII && startsWindows1252(wholeLines(data)) {
-			data, x.sampledWindows1252 = fromWindows1252(t.Arena, data), true
+			data, x.sampledWindows1252 = fromWindows1252(copies.Arena, data), true
 		}
 		rows := parse(data, final, limit)
 		switch {

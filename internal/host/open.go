@@ -73,7 +73,7 @@ func openRun(c *call, params *openParams) (any, error) {
 	}
 	files := new(output.Files)
 	if params.OutputFile != "" {
-		if options.Output, err = files.Create(options.InDir(params.OutputFile)); err != nil {
+		if err = options.WriteTo(files, params.OutputFile); err != nil {
 			return nil, err
 		}
 	}
@@ -93,7 +93,7 @@ func openRun(c *call, params *openParams) (any, error) {
 
 func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
 	options := engine.Options{
-		Catalog: c, Dir: params.Dir, OutputName: params.OutputFile, Threads: params.Threads, Strict: params.Strict,
+		Catalog: c, Dir: params.Dir, Threads: params.Threads, Strict: params.Strict,
 		Policy: &engine.Policy{AllowFS: params.AllowFS, AllowRulesFile: params.AllowRulesFile, Root: params.WorkspaceRoot},
 	}
 	options.Follow, options.SpillDir = params.Follow, params.SpillDir

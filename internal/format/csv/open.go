@@ -62,7 +62,7 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, separator byte) (*flow.
 	}
 	table := a.Table(text, schema, text.Stream(p, maxRows))
 	a.WatchTotals(table)
-	table.Facts = append(text.Facts(), facts...)
+	table.Facts = append(table.Facts, facts...)
 	return table, nil
 }
 

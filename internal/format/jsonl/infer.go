@@ -1,10 +1,13 @@
 package jsonl
 
 import (
+	"slices"
+
 	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/number"
+	"github.com/headrace/headrace/internal/simd"
 )
 
 // tally counts the sampled values at one place in the rows.
@@ -13,6 +16,9 @@ type tally struct {
 	byType [column.TypeStruct + 1]int32
 	// long is set by an integer beyond int64, which no number type holds.
 	long bool
+
+	// strings are the values of a column, with a 0 for each stretch of other values.
+	strings column.Vector
 
 	items   *tally
 	members []*tally
@@ -38,6 +44,18 @@ func (t *tally) member(name []byte, add bool) *tally {
 		t.byName[member.name], t.members, t.next = member, append(t.members, member), 0
 	}
 	return member
+}
+
+func (t *tally) keepString(v jsontext.Value, buf *[]byte) {
+	const longestDate = 64
+	switch s := &t.strings; {
+	case v.IsString():
+		text := v.Content(buf)
+		text = text[:min(len(text), longestDate+1)]
+		s.Tags, s.Bits, s.Data = append(s.Tags, column.Text), append(s.Bits, simd.Span(len(s.Data), len(text))), append(s.Data, text...)
+	case v.Kind != jsontext.Null && !slices.Contains(s.Tags[max(len(s.Tags)-1, 0):], column.Int):
+		s.Tags, s.Bits = append(s.Tags, column.Int), append(s.Bits, 0)
+	}
 }
 
 type sampler struct {

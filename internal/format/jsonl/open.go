@@ -92,14 +92,18 @@ func (p *parser) sample(t *flow.Task) (column.Schema, error) {
 				return nil, p.text.Fault(line, diag.Data("a key is longer than the limit of %d bytes", column.MaxNameBytes).
 					WithFix("Shorten it, or read the lines with the text codec and json-extract."))
 			}
-			s.add(root.member(name, true), w.Value)
+			member := root.member(name, true)
+			s.add(member, w.Value)
+			member.keepString(w.Value, &s.buf)
 		}
 		if len(root.members) > p.args.MaxColumns {
 			return nil, p.text.Fault(line, diag.Data("the rows so far have more keys than the limit of %d columns", p.args.MaxColumns).
 				WithFix("Raise max_columns= on the input codec, or lower batch_size=: keys after the sample need no column."))
 		}
 	}
-	return root.fields(), nil
+	schema := root.fields()
+	p.args.DetectNotations(p.text.Input, schema, func(i int) column.Vector { return root.members[i].strings })
+	return schema, nil
 }
 
 // objectIn takes the blanks and separators from around a record's object.

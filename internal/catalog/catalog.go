@@ -32,13 +32,13 @@ func New() *plan.Catalog {
 			{Title: "Checks", Operations: checks.Operations},
 		},
 		Recipes: recipes(),
-		Codecs: []*format.Codec{
+		Codecs: append([]*format.Codec{
 			&csv.CSV,
 			&csv.TSV,
 			&jsonl.Lines,
 			&jsonl.Array,
 			&text.Codec,
 			&table.Codec,
-		},
+		}, binaryCodecs()...),
 	}
 }

@@ -47,3 +47,5 @@ func (e *env) InputName(input int) string {
 	defer e.mu.Unlock()
 	return e.inputs[input]
 }
+
+func (e *env) OutputPath() string { return e.OutputName }

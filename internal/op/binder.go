@@ -17,6 +17,8 @@ type Env interface {
 	ReadRules(path string, limit int64) ([]byte, error)
 	// InputName names the input that column.SplitOrigin numbers. It is safe for concurrent use.
 	InputName(input int) string
+	// OutputPath names the output, or is empty.
+	OutputPath() string
 }
 
 // Binder is what a step is bound with.

@@ -1,0 +1,86 @@
+package columnar
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/op"
+)
+
+const parquetMagic = "PAR1"
+
+// Parquet is Apache Parquet.
+var Parquet = format.Codec{
+	Name: "parquet", Extensions: []string{".parquet", ".pq"}, Binary: true,
+	// Thrift follows the magic, and its first byte is a control, so a CSV column may be named PAR1.
+	Recognises: func(start []byte) bool {
+		rest, ok := bytes.CutPrefix(start, []byte(parquetMagic))
+		return ok && len(rest) > 0 && rest[0] < ' ' && !bytes.ContainsAny(rest[:1], "\t\r\n")
+	},
+	Decoder: &format.Decoder[decodeArgs]{
+		Name:    "codec.parquet.decode",
+		Summary: "Read Parquet, and only the columns that the pipeline uses.",
+		Open:    openParquet,
+	},
+	Encoder: &op.Decl[parquetArgs]{
+		Name:     "codec.parquet.encode",
+		Summary:  "Write Parquet.",
+		Contract: op.Contract{Memory: op.BoundedState, Emit: op.Mixed, Schema: op.Stable, State: "O(row_group)"},
+		Bind:     bindParquet,
+	},
+}
+
+type parquetArgs struct {
+	Compression   string `arg:"compression" default:"snappy" enum:"snappy|zstd|gzip|lz4|brotli|none" help:"How pages are packed."`
+	RowGroupRows  int    `arg:"row_group_rows" default:"131072" min:"1" help:"The most rows in a row group."`
+	RowGroupBytes int64  `arg:"row_group_bytes" default:"16777216" min:"1" help:"About the most data in a row group, before packing. One group is held in memory."`
+}
+
+func bindParquet(b *op.Binder, a *parquetArgs) (op.Bound, error) {
+	if len(b.In) == 0 {
+		return op.Bound{}, diag.Data("the table has no columns, and a Parquet file needs one").WithFix("Check that the input is not empty.")
+	}
+	codec := map[string]compress.Compression{
+		"snappy": compress.Codecs.Snappy, "zstd": compress.Codecs.Zstd, "gzip": compress.Codecs.Gzip,
+		"lz4": compress.Codecs.Lz4Raw, "brotli": compress.Codecs.Brotli, "none": compress.Codecs.Uncompressed,
+	}[a.Compression]
+	b.Memory.Force(a.RowGroupBytes / 2)
+	const blockRows, pageBytes = 8192, 256 << 10
+	return bindBlocks(b, parquetType, blockRows, func(out io.Writer, schema *arrow.Schema) (blockWriter, error) {
+		properties := parquet.NewWriterProperties(parquet.WithCompression(codec), parquet.WithMaxRowGroupLength(int64(a.RowGroupRows)),
+			parquet.WithDataPageSize(pageBytes), parquet.WithDictionaryPageSizeLimit(pageBytes))
+		file, err := pqarrow.NewFileWriter(schema, out, properties, pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema()))
+		return &parquetWriter{FileWriter: file, args: a}, err
+	})
+}
+
+type parquetWriter struct {
+	*pqarrow.FileWriter
+	args *parquetArgs
+	// rows and size are what the open row group holds.
+	rows, size int64
+}
+
+func (w *parquetWriter) writeBlock(block arrow.RecordBatch, size int64) error {
+	for start := int64(0); start < block.NumRows(); {
+		if w.rows == int64(w.args.RowGroupRows) || w.size >= w.args.RowGroupBytes {
+			if err := w.NewBufferedRowGroupChecked(); err != nil {
+				return err
+			}
+			w.rows, w.size = 0, 0
+		}
+		rows := min(block.NumRows()-start, int64(w.args.RowGroupRows)-w.rows)
+		if err := w.WriteBuffered(block.NewSlice(start, start+rows)); err != nil {
+			return err
+		}
+		start, w.rows, w.size = start+rows, w.rows+rows, w.size+size*rows/block.NumRows()
+	}
+	return nil
+}

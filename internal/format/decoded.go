@@ -1,0 +1,64 @@
+package format
+
+import (
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/op/audit"
+)
+
+// This file serves the codecs that are not made of lines, and so do not go through Text.
+
+// NumberRows gives the input's next rows the numbers that follow those already delivered, and returns the first.
+// Calls must come in input order.
+func (in *Input) NumberRows(rows int) int64 {
+	if in.Delivered == nil {
+		in.Delivered = new(int64)
+	}
+	*in.Delivered += int64(rows)
+	return *in.Delivered - int64(rows) + 1
+}
+
+// Locate adds the hidden columns to a batch. lines counts from the input's line 0.
+func (in *Input) Locate(b *column.Batch, schema column.Schema, firstRow int64, lines column.Counter) {
+	lines.Start += column.MakeOrigin(in.Number, 0)
+	b.Hidden[column.Origin] = column.Lazy(&lines, 0)
+	if in.RowNumbers {
+		b.Hidden[column.RowNumber] = column.Lazy(&column.Counter{Start: firstRow, Step: 1}, 0)
+	}
+	if in.Records {
+		b.Hidden[column.Record] = column.Lazy(&objects{schema, b.WithColumns(b.Columns)}, 0)
+	}
+}
+
+// objects is the source of the hidden column Record: each row as a JSON object.
+type objects struct {
+	schema column.Schema
+	batch  *column.Batch
+}
+
+func (o *objects) Load(a *memory.Arena, _ int, rows []int32, count int) column.Vector {
+	b := o.batch.Pick(o.schema.All())
+	if rows != nil {
+		b = b.Take(rows)
+	}
+	out := column.NewBuilder(a, count)
+	var text []byte
+	for row := range count {
+		text = append(text[:0], '{')
+		for i := range o.schema {
+			if i > 0 {
+				text = append(text, ',')
+			}
+			cells := b.Cells(i)
+			text = o.schema[i].AppendJSON(append(column.AppendJSONString(text, o.schema[i].Name), ':'), cells.At(row))
+		}
+		out.PutText(row, column.JSON, append(text, '}'))
+	}
+	return out.Vector
+}
+
+// TableOf is Table for an input that is not text.
+func (o *TypeOptions) TableOf(in *Input, codec string, privacy audit.Privacy, schema column.Schema, rows flow.Stream) *flow.Table {
+	return o.Table(&Text{Input: in, codec: codec, options: TextOptions{Privacy: privacy}}, schema, rows)
+}

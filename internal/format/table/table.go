@@ -11,6 +11,7 @@ import (
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/spill"
 )
 
 // Codec is a Markdown table.
@@ -47,14 +48,17 @@ type encoder struct {
 	schema column.Schema
 	widths []int
 	// rows holds each cell as it is shown, followed by a line end, after its width.
-	rows [][]byte
+	rows *spill.Run
 	seen int64
 }
 
-const widthSize = 4
+const (
+	widthSize = 4
+	writeSize = 256 << 10
+)
 
 func bind(b *op.Binder, a *encodeArgs) (op.Bound, error) {
-	e := &encoder{encodeArgs: *a, schema: b.In, widths: make([]int, len(b.In))}
+	e := &encoder{encodeArgs: *a, schema: b.In, widths: make([]int, len(b.In)), rows: b.Spill.NewSpool()}
 	return op.Bound{Operator: e, Ordered: true, Infallible: !b.In.MayHaveLateKeys()}, nil
 }
 
@@ -77,7 +81,9 @@ func (e *encoder) Process(_ *flow.Task, b *column.Batch) (*column.Batch, error) 
 		for i := range texts {
 			row = e.hold(row, i, texts[i].Bytes(r))
 		}
-		e.rows = append(e.rows, bytes.Clone(row))
+		if err := e.rows.Add(nil, row); err != nil {
+			return nil, err
+		}
 	}
 	return nil, nil
 }
@@ -137,13 +143,24 @@ func (e *encoder) footer() []byte {
 }
 
 func (e *encoder) Finish(t *flow.Task) (flow.Stream, error) {
-	if len(e.schema) == 0 {
-		return nil, nil
+	if err := e.rows.End(); err != nil || len(e.schema) == 0 {
+		return nil, err
 	}
-	text := e.header()
-	for _, row := range e.rows {
-		text = e.appendLine(text, row)
-	}
+	t.Write(e.header())
+	var text []byte
+	err := spill.Each(t.Aside(t.Worker), e.rows.Reader(), func(rows spill.Records) error {
+		for r := range rows.Len() {
+			if text = e.appendLine(text, rows.Values.Bytes(r)); len(text) < writeSize {
+				continue
+			}
+			t.Write(text)
+			if err := t.Flush(); err != nil {
+				return err
+			}
+			text = text[:0]
+		}
+		return nil
+	})
 	t.Write(append(text, e.footer()...))
-	return nil, nil
+	return nil, err
 }

@@ -39,6 +39,7 @@ func New() *plan.Catalog {
 			&jsonl.Array,
 			&text.Codec,
 			&table.Codec,
+			{Name: "report", Encoder: profile.Report},
 		}, binaryCodecs()...),
 	}
 }

@@ -40,16 +40,32 @@ func Append(dst, text []byte, limit int) (out []byte, width int) {
 	return dst, width
 }
 
-// Text is Append for a string, padded with blanks on the right to at least least columns.
-func Text(text string, least, limit int) string {
-	shown, width := Append(nil, []byte(text), limit)
-	return string(shown) + strings.Repeat(" ", max(0, least-width))
-}
-
-// Width is how many columns Append gives text, uncut.
-func Width(text string) int {
-	_, width := Append(nil, []byte(text), 0)
-	return width
+// Grid lays lines of cells out in columns that are two blanks apart, with each cell cut to limit.
+func Grid(lines [][]string, limit int, alignsRight func(column int) bool) string {
+	var widths []int
+	for _, line := range lines {
+		for i, cell := range line {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			_, width := Append(nil, []byte(cell), limit)
+			widths[i] = max(widths[i], width)
+		}
+	}
+	var text strings.Builder
+	for _, line := range lines {
+		laidOut := ""
+		for i, cell := range line {
+			shown, width := Append(nil, []byte(cell), limit)
+			if gap := strings.Repeat(" ", widths[i]-width); alignsRight(i) {
+				laidOut += gap + string(shown) + "  "
+			} else {
+				laidOut += string(shown) + gap + "  "
+			}
+		}
+		text.WriteString(strings.TrimRight(laidOut, " ") + "\n")
+	}
+	return text.String()
 }
 
 func isPlain(text []byte) bool {

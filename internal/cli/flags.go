@@ -14,6 +14,7 @@ type flags struct {
 	// sniff is set by the recipe of that name.
 	sniff bool
 
+	listRecipes, raw                       bool
 	pipelineFile, output                   string
 	inputs                                 []string
 	errors, samples, statsJSON             string
@@ -44,6 +45,8 @@ func (f *flags) set() *pflag.FlagSet {
 	set.BoolVarP(&f.progress, "progress", "p", false, "show progress on standard error")
 	set.BoolVarP(&f.printPlan, "json", "j", false, "print the pipeline as a JSON plan, and do not run it")
 	set.BoolVar(&f.explain, "explain", false, "describe the pipeline's steps and their memory, and do not run it")
+	set.BoolVarP(&f.listRecipes, "recipes", "R", false, "list the built-in recipes")
+	set.BoolVar(&f.raw, "raw", false, "make profile write CSV on a terminal too")
 	set.BoolVarP(&f.version, "version", "v", false, "print the version")
 	set.BoolVarP(&f.help, "help", "h", false, "print this help")
 	return set

@@ -21,6 +21,7 @@ Usage: headrace [FLAGS] 'PIPELINE'
 Examples:
   headrace -i orders.csv 'csv | filter "qty > 5" | select id,city | table'
   headrace -i orders.csv 'csv | group-agg city sum:price:total | sort -total | csv'
+  headrace profile orders.csv
   headrace 'jsonl | head 100 | csv' < events.jsonl
 
 headrace --help lists the flags, and headrace help lists the steps.

@@ -24,6 +24,8 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 	switch {
 	case f.help:
 		return c.print(longUsage(set))
+	case f.listRecipes:
+		return c.listRecipes()
 	case f.version:
 		return c.print("headrace " + engine.Version + "\n")
 	case f.threads < 0 || f.threads > engine.MaxThreads:
@@ -37,15 +39,15 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 	if f.printPlan {
 		return c.print(string(p.JSON()) + "\n")
 	}
+	if f.pipelineFile == "" {
+		c.fitRecipe(p, set.Arg(0), &f, c.writesToTerminal(&f))
+	}
 	limits, err := f.limits()
 	if err != nil {
 		return err
 	}
 	if f.explain {
 		return cmp.Or(c.print(explain(p, limits)), limits.Check(p), c.explainInputs(ctx, p, &f, limits))
-	}
-	if f.sniff = isSniff(f.pipelineFile, set.Args()); f.sniff {
-		p = &plan.Plan{Steps: p.Steps, Sink: p.Sink} // any format is read
 	}
 	return c.execute(ctx, p, &f, limits)
 }
@@ -74,7 +76,7 @@ func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits en
 		limitHeap(limits.Memory)
 	}
 	options := engine.Options{Catalog: c.Catalog, Output: c.Stdout, Threads: f.threads, Strict: f.strict, Limits: limits}
-	options.Follow, options.Terminal = f.follow, (f.output == "" || f.output == "-") && isTerminal(c.Stdout)
+	options.Follow, options.Terminal = f.follow, c.writesToTerminal(f)
 	if err := c.addInputs(&options, f.inputs); err != nil {
 		return err
 	}
@@ -144,6 +146,10 @@ func harmless(stream io.Writer) io.Writer {
 		return output.Harmless(stream)
 	}
 	return stream
+}
+
+func (c *Command) writesToTerminal(f *flags) bool {
+	return (f.output == "" || f.output == "-") && isTerminal(c.Stdout)
 }
 
 func onlyIf(wanted bool, w io.Writer) io.Writer {

@@ -15,11 +15,6 @@ import (
 	"github.com/headrace/headrace/internal/plan"
 )
 
-// isSniff reports whether the pipeline is the recipe that also tells how its inputs are stored.
-func isSniff(pipelineFile string, arguments []string) bool {
-	return pipelineFile == "" && strings.EqualFold(strings.TrimSpace(arguments[0]), "sniff")
-}
-
 // explainInputs opens the inputs that were named, if any, and tells what was detected in them.
 func (c *Command) explainInputs(ctx context.Context, p *plan.Plan, f *flags, limits engine.Limits) error {
 	if len(f.inputs) == 0 {

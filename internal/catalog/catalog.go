@@ -11,7 +11,10 @@ import (
 	"github.com/headrace/headrace/internal/op/clean"
 	"github.com/headrace/headrace/internal/op/columns"
 	"github.com/headrace/headrace/internal/op/features"
+	"github.com/headrace/headrace/internal/op/groups"
+	"github.com/headrace/headrace/internal/op/joins"
 	"github.com/headrace/headrace/internal/op/nested"
+	"github.com/headrace/headrace/internal/op/order"
 	"github.com/headrace/headrace/internal/op/profile"
 	"github.com/headrace/headrace/internal/op/reshape"
 	"github.com/headrace/headrace/internal/op/rows"
@@ -25,6 +28,9 @@ func New() *plan.Catalog {
 			{Title: "Choosing rows", Operations: rows.Operations},
 			{Title: "Columns", Operations: columns.Operations},
 			{Title: "Cleaning", Operations: clean.Operations},
+			{Title: "Ordering", Operations: order.Operations},
+			{Title: "Groups", Operations: groups.Operations},
+			{Title: "Joins and sets", Operations: joins.Operations},
 			{Title: "Reshaping", Operations: reshape.Operations},
 			{Title: "Preparing for models", Operations: features.Operations},
 			{Title: "Nested JSON", Operations: nested.Operations},

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"io"
+	"io/fs"
 
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
@@ -20,10 +21,16 @@ func (e *env) Open(path string) (*flow.Table, error) {
 	}
 	e.closers = append(e.closers, file)
 	table, err := e.openLookup(e.stage.index, Input{Name: path, Reader: file})
-	if err == nil {
-		table.Schema.NeedAll()
+	if err != nil {
+		return nil, err
 	}
-	return table, err
+	if stored, ok := file.(fs.File); ok {
+		if info, err := stored.Stat(); err == nil {
+			table.Size = info.Size()
+		}
+	}
+	table.Schema.NeedAll()
+	return table, nil
 }
 
 func (e *env) ReadRules(path string, limit int64) ([]byte, error) {

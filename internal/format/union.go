@@ -106,47 +106,53 @@ func mergeType(into, f *column.Field) {
 
 // Conform returns one input's rows under the union's columns, once the plan is bound to those.
 func (u *Union) Conform(t *flow.Task, in *Input, table *flow.Table) (*flow.Table, error) {
-	c := &conformed{Stream: table.Stream, own: table.Schema, from: make([]int, len(u.Schema)), missing: column.NullValue}
+	fit, err := u.Fit(t, in.Name, table.Schema)
+	return &flow.Table{Schema: u.Schema, Stream: flow.Map(table.Stream, fit)}, err
+}
+
+// Fit is Conform for the batches of an input with a name and its own columns.
+func (u *Union) Fit(t *flow.Task, name string, own column.Schema) (func(b *column.Batch) *column.Batch, error) {
+	c := &conformed{own: own, from: make([]int, len(u.Schema)), missing: column.NullValue}
 	column.Fill(c.from, -1)
-	for i := range table.Schema {
-		f := &table.Schema[i]
+	for i := range own {
+		f := &own[i]
 		at, known := u.index[f.Name]
 		if !known {
 			err := diag.Data("this input has the column %q, which the first one lacks, and the columns are already fixed", f.Name).
 				WithFix("Give the inputs as files, whose headers are all read first.")
-			err.File = in.Name
+			err.File = name
 			return nil, err
 		}
 		c.from[at] = i
 		joint := &u.Schema[at]
 		if f.Use != nil {
-			if f.Use.Needed, f.Use.ComputedAs = joint.Use.Needed, joint.Use.ComputedAs; f.Use.LateKeys {
+			f.Use.Needed, f.Use.ComputedAs = f.Use.Needed || joint.Use.Needed, cmp.Or(joint.Use.ComputedAs, f.Use.ComputedAs)
+			if f.Use.LateKeys {
 				c.missing.Tag = column.Absent
 			}
 		}
 		if spelling := *joint; u.respelled[at] || !mergeSpelling(&spelling, f) || !spelling.SameSpelling(joint) {
 			if f.Notation != nil || len(f.Layouts) > 0 {
 				c.respelled = append(c.respelled, at)
-				warnRespelled(t, in, f)
+				warnRespelled(t, name, f)
 			}
 		}
 	}
-	return &flow.Table{Schema: u.Schema, Stream: c}, nil
+	return c.fit, nil
 }
 
-func warnRespelled(t *flow.Task, in *Input, f *column.Field) {
+func warnRespelled(t *flow.Task, name string, f *column.Field) {
 	if f.Use == nil || f.Use.Needed {
 		t.Warn(flow.Anywhere, "mixed_notations", func() *diag.Error {
 			warning := diag.Data("the inputs write this column in different notations, so this one's cells are rewritten in the plain one").InColumn(f.Name).
 				WithFix("State types=%s:string on the input codec to leave them as they are.", quoteName(f.Name))
-			warning.File = in.Name
+			warning.File = name
 			return warning
 		})
 	}
 }
 
 type conformed struct {
-	flow.Stream
 	own column.Schema
 	// from has the input's own column for each of the union's, or -1.
 	from      []int
@@ -154,29 +160,19 @@ type conformed struct {
 	respelled []int
 }
 
-func (c *conformed) Next(t *flow.Task) (flow.Load, error) {
-	load, err := c.Stream.Next(t)
-	if load == nil {
-		return nil, err
+func (c *conformed) fit(b *column.Batch) *column.Batch {
+	columns := make([]column.Column, len(c.from))
+	for at, own := range c.from {
+		if own < 0 {
+			columns[at] = column.Constant(c.missing)
+		} else {
+			columns[at] = b.Columns[own]
+		}
 	}
-	return func(t *flow.Task) (*column.Batch, error) {
-		b, err := load(t)
-		if b == nil || b.Len == 0 {
-			return nil, err
-		}
-		columns := make([]column.Column, len(c.from))
-		for at, own := range c.from {
-			if own < 0 {
-				columns[at] = column.Constant(c.missing)
-			} else {
-				columns[at] = b.Columns[own]
-			}
-		}
-		for _, at := range c.respelled {
-			columns[at] = column.Of(inPlainNotation(t.Arena, &c.own[c.from[at]], b.Cells(c.from[at])))
-		}
-		return b.WithColumns(columns), err
-	}, nil
+	for _, at := range c.respelled {
+		columns[at] = column.Of(inPlainNotation(b.Arena, &c.own[c.from[at]], b.Cells(c.from[at])))
+	}
+	return b.WithColumns(columns)
 }
 
 // inPlainNotation rewrites the cells that fit the field's notation, digit for digit, and leaves the others.

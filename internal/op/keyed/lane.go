@@ -86,6 +86,8 @@ func (l *lane) admit(w *work, known int, fresh []int32) {
 func (c Caps) Check(count, bytes int64) *diag.Error {
 	const fix = "Raise the cap, or leave it out: the step spills to disk when memory runs short."
 	switch {
+	case c.MaxKeys > 0 && count > c.MaxKeys && c.Emitted:
+		return diag.Data("the output has more distinct keys than max_output_keys=%d allows", c.MaxKeys).WithFix(fix)
 	case c.MaxKeys > 0 && count > c.MaxKeys:
 		return diag.Data("there are more distinct %s than max_%s=%d allows", c.Noun, c.Noun, c.MaxKeys).WithFix(fix)
 	case c.MaxStateBytes > 0 && bytes > c.MaxStateBytes:

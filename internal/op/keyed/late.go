@@ -41,12 +41,12 @@ func NewLate(b *op.Binder) *Late {
 // WorkerRun is the run for a worker's output while the input is read.
 func (l *Late) WorkerRun(worker int) *spill.Run { return l.workerRuns[worker] }
 
-// Add appends rows to a run, each keyed by its ordinal.
-func (l *Late) Add(run *spill.Run, b *column.Batch, ordinals []int64) error {
+// Add appends rows to a run, each keyed by its ordinal. Where several runs have rows of one ordinal, a suffix orders them.
+func (l *Late) Add(run *spill.Run, b *column.Batch, ordinals []int64, suffix ...byte) error {
 	packed := column.Pack(b, l.binder.KeepOrigin)
-	var key [8]byte
+	var key [16]byte
 	for row := range b.Len {
-		if err := run.Add(keys.AppendOrdinal(key[:0], ordinals[row]), packed.Bytes(row)); err != nil {
+		if err := run.Add(append(keys.AppendOrdinal(key[:0], ordinals[row]), suffix...), packed.Bytes(row)); err != nil {
 			return err
 		}
 	}

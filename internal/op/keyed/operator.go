@@ -246,7 +246,7 @@ func (o *operator) Stats() flow.Record {
 	for _, l := range o.lanes {
 		count, bytes = count+int64(l.table.Len()), bytes+l.table.KeyBytes()
 	}
-	stats := flow.Record{}.With("tracked_"+o.Noun, count).With("tracked_key_bytes", bytes).With("max_state_bytes", o.MaxStateBytes)
+	stats := o.record(count, bytes)
 	if o.binder.Spill.Spilled() && o.Apply == nil {
 		return stats.With("spill_distinct_groups", count)
 	} else if o.binder.Spill.Spilled() {

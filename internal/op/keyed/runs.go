@@ -153,5 +153,5 @@ func (r *runs) Finish(*flow.Task) (flow.Stream, error) {
 }
 
 func (r *runs) Stats() flow.Record {
-	return flow.Record{}.With("tracked_"+r.Noun, min(r.count, 1)).With("max_state_bytes", r.MaxStateBytes)
+	return r.record(min(r.count, 1), 0)
 }

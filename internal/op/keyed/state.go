@@ -43,6 +43,8 @@ type Caps struct {
 	MaxKeys, MaxStateBytes int64
 	// Noun is what the keys are called in options and statistics: keys, groups or values.
 	Noun string
+	// Emitted is set where the keys are those of a set operation's output, which has other names for them.
+	Emitted bool
 }
 
 // Contract is the memory contract of a keyed step that emits as given when its input is not sorted.
@@ -60,6 +62,14 @@ func (c Caps) Contract(sorted bool, emit op.EmitClass, schema op.SchemaClass) op
 	}
 	contract.Capped = contract.Bytes > 0
 	return contract
+}
+
+func (c Caps) record(count, keyBytes int64) flow.Record {
+	prefix := "tracked_"
+	if c.Emitted {
+		prefix = "emitted_"
+	}
+	return flow.Record{}.With(prefix+c.Noun, count).With(prefix+"key_bytes", keyBytes).With("max_state_bytes", c.MaxStateBytes)
 }
 
 // State is what a step keeps for some keys, which are numbered from 0.

@@ -1,0 +1,145 @@
+package joins
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/keys"
+	"github.com/headrace/headrace/internal/op"
+)
+
+var compare = &op.Decl[compareArgs]{
+	Name:    "compare",
+	Usage:   "compare FILE on KEY[=THEIRS],...",
+	Summary: "List the rows that were added, changed or removed since an older file.",
+	Help: "_change says which, and _columns names the columns that changed. A removed row shows its old cells, and comes last.\n" +
+		"Cells compare as keys do, so 1.5 equals 1.50. A column that only one side has counts as null on the other.",
+	Examples: []op.Example{{
+		Steps: "compare old.csv on id", In: "id,qty\n1,5\n2,7\n4,1\n", Files: map[string]string{"old.csv": "id,qty\n1,5\n2,6\n3,9\n"},
+		Out: "_change,_columns,id,qty\nchanged,qty,2,7\nadded,,4,1\nremoved,,3,9\n",
+	}},
+	Contract: op.Contract{Memory: op.KeyState, Emit: op.Mixed, Schema: op.DataDependent, State: "O(lookup_rows)"},
+	Syntax:   withOn,
+	Bind:     bindCompare,
+}
+
+type compareArgs struct {
+	File op.File  `arg:"file,positional,required" help:"The older file."`
+	On   keyPairs `arg:"on,required" help:"The columns that identify a row."`
+}
+
+func bindCompare(b *op.Binder, a *compareArgs) (op.Bound, error) {
+	m, err := open(b, a.File, a.On)
+	if err != nil {
+		return op.Bound{}, err
+	}
+	m.How, m.NullsEqual, m.Marked, m.MaxMatches = Full, true, true, 1
+	m.TooMany = func() *diag.Error {
+		return diag.Data("%s has this row's key more than once", a.File).WithFix("Compare on columns that identify one row.")
+	}
+	joined := m.CarryAll(b.In, "_right")
+	c := newComparing(m, joined, len(b.In))
+	bound, err := m.Bind(b)
+	bound.Schema, _ = joined.With(column.Field{Name: op.Unnamed(joined), Type: column.TypeInt})
+	bound.ReadsOnlyNamed = false
+	bound.Next = func(*op.Binder) (op.Bound, error) {
+		return op.Bound{Operator: c, Schema: c.schema, Infallible: true}, nil
+	}
+	return bound, err
+}
+
+// comparing turns the rows of a full join into a list of changes.
+type comparing struct {
+	schema  column.Schema
+	columns []compared
+}
+
+// compared is one output column. A side that lacks it has no reader; a key has only the new one.
+type compared struct {
+	fresh, old *column.Reader
+	isKey      bool
+}
+
+func newComparing(m *Match, joined column.Schema, own int) *comparing {
+	c := &comparing{schema: slices.Clone(joined[:own])}
+	for i := range own {
+		c.columns = append(c.columns, compared{
+			fresh: &column.Reader{Index: i, Field: joined[i], As: column.AsValues}, isKey: slices.Contains(m.left.Columns(), i),
+		})
+	}
+	for i, source := range m.Carried {
+		old := &column.Reader{Index: own + i, Field: m.Lookup.Schema[source], As: column.AsValues}
+		at := c.schema.Index(old.Field.Name)
+		if at < 0 || c.columns[at].isKey {
+			c.schema, c.columns = append(c.schema, joined[own+i]), append(c.columns, compared{old: old})
+			continue
+		}
+		c.columns[at].old, c.schema[at].Type = old, c.schema[at].Type.Merge(old.Field.Type)
+		if c.schema[at].Type == column.TypeString {
+			c.columns[at].fresh.As, old.As = column.AsText, column.AsText
+		}
+	}
+	c.schema = slices.Concat(column.Schema{{Name: "_change", Type: column.TypeString}, {Name: "_columns", Type: column.TypeString}}, c.schema)
+	return c
+}
+
+func (c *comparing) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
+	sides := b.Cells(len(b.Columns) - 1).Bits
+	fresh, old := make([]column.Vector, len(c.columns)), make([]column.Vector, len(c.columns))
+	for i, col := range c.columns {
+		fresh[i], old[i] = equalityKeys(col.fresh, b), equalityKeys(col.old, b)
+	}
+	kinds, names, rows := column.NewBuilder(t.Arena, b.Len), column.NewBuilder(t.Arena, b.Len), b.Rows()
+	for row, side := range sides {
+		list := names.Open(0)
+		for i, col := range c.columns {
+			if side == bothSides && !col.isKey && !bytes.Equal(fresh[i].Bytes(row), old[i].Bytes(row)) {
+				list = append(append(list, c.schema[2+i].Name...), ',')
+			}
+		}
+		if names.SetNull(row); len(list) > len(names.Data) {
+			names.Close(row, column.Text, list[:len(list)-1])
+		}
+		kinds.Close(row, column.Text, append(kinds.Open(8), [...]string{bothSides: "changed", inputOnly: "added", lookupOnly: "removed"}[side]...))
+		if side != bothSides || names.Tags[row] != column.Null {
+			rows = append(rows, int32(row))
+		}
+	}
+	columns := []column.Column{column.Of(kinds.Vector), column.Of(names.Vector)}
+	for _, col := range c.columns {
+		columns = append(columns, col.shown(b, sides))
+	}
+	return b.WithColumns(columns).Keep(rows), nil
+}
+
+func equalityKeys(r *column.Reader, b *column.Batch) column.Vector {
+	if r == nil {
+		return column.Repeat(b.Arena, column.NullValue, b.Len)
+	}
+	return (&keys.Encoder{Readers: []column.Reader{*r}}).Encode(b)
+}
+
+// shown has the new cells, and the old ones in removed rows.
+func (c compared) shown(b *column.Batch, sides []int64) column.Column {
+	if c.old == nil || c.fresh != nil && !slices.Contains(sides, lookupOnly) {
+		return b.Columns[c.fresh.Index]
+	}
+	fresh, old := column.Repeat(b.Arena, column.NullValue, b.Len), b.Cells(c.old.Index)
+	if c.fresh != nil {
+		if fresh = b.Cells(c.fresh.Index); !c.fresh.Field.SameSpelling(&c.old.Field) {
+			old, _ = c.old.Read(b)
+		}
+	}
+	out := column.NewBuilder(b.Arena, b.Len)
+	for row, side := range sides {
+		if side == lookupOnly {
+			out.Put(row, old.At(row))
+		} else {
+			out.Put(row, fresh.At(row))
+		}
+	}
+	return column.Of(out.Vector)
+}

@@ -136,7 +136,7 @@ func (r *run) execute(p *plan.Plan) error {
 		return err
 	}
 	if err := r.bindFrom(1, table.Schema); err != nil {
-		return err
+		return r.explainNoColumns(table, err)
 	}
 	return r.drive(table, 0)
 }

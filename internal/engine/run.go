@@ -77,8 +77,10 @@ type run struct {
 	// workers run the phases. control makes the calls between them.
 	workers []*worker
 	control *worker
-	closers []io.Closer
-	secrets op.Secrets
+	// earlierTasks counts those of the phases that have ended, so that ordinals rise from phase to phase.
+	earlierTasks int64
+	closers      []io.Closer
+	secrets      op.Secrets
 
 	// mu guards what commits write, since a step may pull a second input while other tasks commit.
 	mu        sync.Mutex
@@ -171,7 +173,8 @@ func (r *run) carry(stream flow.Stream, owner int) (stoppedAt int, err error) {
 	for {
 		p := r.newPhase(stream, owner, r.boundAfter(owner))
 		stoppedAt, err = p.runOn(r.workers)
-		failedAt, ordinal := stoppedAt, (p.commit.turn.Load()+1)<<32
+		failedAt, ordinal := stoppedAt, (r.earlierTasks+p.commit.turn.Load()+1)<<32
+		r.earlierTasks += p.next
 		switch {
 		case err == nil && (fault == nil || stoppedAt > owner):
 			return stoppedAt, nil

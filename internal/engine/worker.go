@@ -152,7 +152,7 @@ func (w *worker) push(first int, b *column.Batch, last bool) (err error) {
 func (w *worker) process(in *column.Batch) (*column.Batch, error) {
 	link, trip := &w.phase.links[w.at], &w.trips[w.at]
 	in = link.shape(in)
-	ordinal := w.task<<32 + trip.arrived.rows
+	ordinal := (w.phase.earlierTasks+w.task)<<32 + trip.arrived.rows
 	trip.arrived.rows += int64(in.Len)
 	trip.arrived.batches++
 	if link.Ordered {

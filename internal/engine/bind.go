@@ -82,8 +82,19 @@ func (r *run) bindFrom(first int, schema column.Schema) error {
 	return r.start(bound)
 }
 
+func (r *run) conditionsAfter(s *stage) (conditions []op.Expr) {
+	for _, later := range r.stages[s.index+1:] {
+		filter, ok := later.Args.(op.Conditional)
+		if !ok || filter.Condition() == "" {
+			break
+		}
+		conditions = append(conditions, filter.Condition())
+	}
+	return conditions
+}
+
 func (r *run) bind(s *stage, schema column.Schema) (err error) {
-	s.binder = &op.Binder{Env: &env{r, s}, In: schema, Workers: r.Threads, Secrets: &r.secrets}
+	s.binder = &op.Binder{Env: &env{r, s}, Context: r.ctx, Conditions: r.conditionsAfter(s), In: schema, Workers: r.Threads, Secrets: &r.secrets}
 	bind := s.bind
 	if bind != nil {
 		s.binder.Spill = r.stages[s.index-1].binder.Spill

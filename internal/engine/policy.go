@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -20,6 +21,8 @@ type Policy struct {
 	Resolve func(path string) (string, error)
 	// Files are the contents of files that the host has handed over, by name. They need no permission.
 	Files map[string][]byte
+	// Fix, if set, tells how to allow files, where that is not done with allow_fs.
+	Fix string
 }
 
 func (p *Policy) allowsAnyPath() bool {
@@ -48,7 +51,7 @@ func (o *Options) openNamed(name string, isRules bool) (io.ReadCloser, error) {
 		return io.NopCloser(bytes.NewReader(policy.Files[name])), nil
 	case !policy.AllowFS:
 		return nil, diag.Usage("the pipeline may not read %s", name).AtWord(name).
-			WithFix("Allow it to read files with allow_fs (allowFs in JavaScript).")
+			WithFix("%s", cmp.Or(policy.Fix, "Allow it to read files with allow_fs (allowFs in JavaScript)."))
 	case isRules && !policy.AllowRulesFile:
 		return nil, diag.Usage("the pipeline may not read rules from %s", name).AtWord(name).
 			WithFix("Allow that with allow_rules_file (allowRulesFile in JavaScript).")

@@ -1,6 +1,8 @@
 package op
 
 import (
+	"context"
+
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/expr"
 	"github.com/headrace/headrace/internal/flow"
@@ -24,6 +26,9 @@ type Env interface {
 // Binder is what a step is bound with.
 type Binder struct {
 	Env
+	Context context.Context
+	// Conditions are those of the filters that directly follow the step, which may drop their rows early.
+	Conditions []Expr
 	// In is the input's columns, which Bind must not change.
 	In column.Schema
 	// Workers bounds flow.Task.Worker.
@@ -38,6 +43,9 @@ type Binder struct {
 	// It is set only after all steps are bound, so a step reads it when it runs.
 	KeepOrigin bool
 }
+
+// Conditional is an argument struct whose step only drops the rows that fail a condition, unless that is empty.
+type Conditional interface{ Condition() Expr }
 
 // Bound is a step that is ready to run.
 type Bound struct {

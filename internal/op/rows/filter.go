@@ -20,6 +20,14 @@ type filterArgs struct {
 	audit.Options
 }
 
+// Condition implements op.Conditional. An audit must see the rows that it drops.
+func (a *filterArgs) Condition() op.Expr {
+	if a.Audit {
+		return ""
+	}
+	return a.Expr
+}
+
 func bindFilter(b *op.Binder, a *filterArgs) (op.Bound, error) {
 	condition, err := b.Predicate(a.Expr)
 	if err != nil {

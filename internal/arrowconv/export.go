@@ -6,6 +6,7 @@ import (
 	arrowmemory "github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/headrace/headrace/internal/args"
+	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 )
@@ -37,12 +38,14 @@ func ExportCells(b *column.Batch, index int, f *column.Field, target arrow.Field
 	builder := array.NewBuilder(arrowmemory.DefaultAllocator, target.Type)
 	builder.Reserve(b.Len)
 	add := newAppender(builder, target, f.Use == nil)
+	timestamp, _ := target.Type.(*arrow.TimestampType)
+	isWallClock := timestamp != nil && timestamp.TimeZone == "" && f.Use != nil && f.Use.WallClock
 	for row, tag := range values.Tags {
 		value := values.At(row)
 		if tag.IsTime() && cells.Tags[row].IsString() {
 			value.Text = cells.Bytes(row) // it may hold nanoseconds
 		}
-		if !add(value) {
+		if isWallClock && calendar.HasOffset(value.Text) || !add(value) {
 			return nil, column.Fail(row, misfit(f, cells.At(row), target.Type))
 		}
 	}
@@ -76,7 +79,7 @@ func misfit(f *column.Field, cell column.Value, target arrow.DataType) *diag.Err
 	} else if f.Type == column.TypeDate && value.Tag == column.Timestamp {
 		wider = column.TypeTimestamp
 	}
-	if f.Use != nil && f.Use.Native == nil {
+	if f.Use != nil && (f.Use.FromText || f.Use.Native == nil) {
 		return err.WithFix("The type comes from the first rows. State one that holds every cell with types=%s:%s on the input codec.", args.Quote(f.Name), wider)
 	}
 	return err.WithFix("Convert the column first, as in cast %s=%s, or state the types that it is computed from with types= on the input codec.", args.Quote(f.Name), wider)

@@ -105,6 +105,8 @@ type Use struct {
 	LateKeys bool
 	// OnlyMarkers is set where the sample held null markers and no other value.
 	OnlyMarkers bool
+	// WallClock is set where no sampled timestamp of a text file has an offset, so that a typed output adds no zone.
+	WallClock bool
 	// Native is the input format's own description of the column, for an output that can keep it.
 	Native any
 }

@@ -103,14 +103,9 @@ func (in *Input) Seekable(t *flow.Task) (*io.SectionReader, error) {
 		return in.File, nil
 	}
 	const action = "copy the input to a temporary file"
-	file, err := os.CreateTemp("", "headrace-")
+	file, err := in.TempFile()
 	if err != nil {
 		return nil, diag.System(err, action)
-	}
-	in.Own(file)
-	if os.Remove(file.Name()) != nil {
-		// Windows removes no open file.
-		in.Own(closerFunc(func() error { _ = file.Close(); return os.Remove(file.Name()) }))
 	}
 	var size int64
 	for buf := make([]byte, 256<<10); ; {
@@ -125,6 +120,20 @@ func (in *Input) Seekable(t *flow.Task) (*io.SectionReader, error) {
 			return nil, readErr
 		}
 	}
+}
+
+// TempFile returns a file that is gone once the input is closed.
+func (in *Input) TempFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "headrace-")
+	if err != nil {
+		return nil, err
+	}
+	in.Own(file)
+	if os.Remove(file.Name()) != nil {
+		// Windows removes no open file.
+		in.Own(closerFunc(func() error { _ = file.Close(); return os.Remove(file.Name()) }))
+	}
+	return file, nil
 }
 
 type closerFunc func() error

@@ -83,11 +83,12 @@ func (o *TypeOptions) Infer(in *Input, schema column.Schema, sample *column.Batc
 	if err := o.checkNotation(); err != nil {
 		return err
 	}
-	onlyMarkers := make([]bool, len(schema))
+	onlyMarkers, hasOffsets := make([]bool, len(schema)), make([]bool, len(schema))
 	if sample != nil {
 		mark := sample.Arena.Mark
 		for i := range schema {
-			onlyMarkers[i] = inferField(&schema[i], sample.Pick([]int{i}).Cells(0), in.JSONSpellings)
+			cells := sample.Pick([]int{i}).Cells(0)
+			onlyMarkers[i], hasOffsets[i] = inferField(&schema[i], cells, in.JSONSpellings), showsOffsets(cells)
 			sample.Arena.Rewind(mark)
 		}
 		o.DetectNotations(in, schema, func(i int) column.Vector {
@@ -106,7 +107,7 @@ func (o *TypeOptions) Infer(in *Input, schema column.Schema, sample *column.Batc
 		f.Mostly, onlyMarkers[index] = column.TypeUnknown, false
 	}
 	for i := range schema {
-		schema[i].Use = &column.Use{FromText: true, OnlyMarkers: onlyMarkers[i]}
+		schema[i].Use = &column.Use{FromText: true, OnlyMarkers: onlyMarkers[i], WallClock: !hasOffsets[i]}
 	}
 	return nil
 }
@@ -175,4 +176,18 @@ func (t *tally) add(cell column.Value, jsonSpellings bool) {
 		return
 	}
 	t.byType[kind]++
+}
+
+// showsOffsets reports whether one of a column's first cells is a time of day with an offset.
+func showsOffsets(cells column.Vector) bool {
+	const mostTried = 64
+	tried := 0
+	for row := 0; row < cells.Len() && tried < mostTried; row++ {
+		if cells.Tags[row].IsString() {
+			if tried++; calendar.HasOffset(cells.Bytes(row)) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -68,6 +68,7 @@ func mergeUse(into, f *column.Field) {
 		into.Use.OnlyMarkers = f.Use.OnlyMarkers
 	}
 	into.Use.FromText = into.Use.FromText && f.Use.FromText
+	into.Use.WallClock = into.Use.WallClock && f.Use.WallClock
 	into.Use.LateKeys = into.Use.LateKeys || f.Use.LateKeys
 	if !reflect.DeepEqual(into.Use.Native, f.Use.Native) {
 		into.Use.Native = nil

@@ -11,7 +11,9 @@ import (
 	"github.com/headrace/headrace/internal/catalog"
 	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op/call"
 	"github.com/headrace/headrace/internal/plan"
+	"github.com/headrace/headrace/tablefn"
 )
 
 // Version returns the release of Headrace.
@@ -25,8 +27,12 @@ type Pipeline struct {
 
 // Compile reads the pipe language, a recipe's name or a JSON plan. The error is an [*Error].
 // Columns are checked when the pipeline runs, before it writes anything.
-func Compile(pipeline string) (*Pipeline, error) {
+// Its call steps can name the given functions.
+func Compile(pipeline string, functions ...tablefn.Function) (*Pipeline, error) {
 	c := catalog.New()
+	if err := call.In(c).Add(functions...); err != nil {
+		return nil, publicError(err)
+	}
 	p, err := catalog.Compile(pipeline, c)
 	if err != nil {
 		return nil, publicError(err)
@@ -54,6 +60,9 @@ type Options struct {
 	Follow bool
 	// Errors, Stats and Samples take the side channels, as JSON Lines.
 	Errors, Stats, Samples io.Writer
+	// Settings and Secrets go to the table functions that require them. Secrets are by type.
+	Settings map[string]string
+	Secrets  map[string]map[string]string
 }
 
 // Result is what a run did. Its rows add up: RowsIn + RowsAdded = RowsOut + RowsDropped + RowsQuarantined + RowsSkipped.
@@ -77,7 +86,7 @@ func (p *Pipeline) Run(ctx context.Context, in io.Reader, out io.Writer, options
 	settings := engine.Options{Catalog: p.catalog, Inputs: []engine.Input{{Reader: in}}, Output: out, Threads: options.Threads, Strict: options.Strict}
 	settings.Follow, settings.Memory, settings.SpillDir = options.Follow, options.Memory, options.SpillDir
 	settings.Channels[flow.Errors], settings.Channels[flow.Stats], settings.Channels[flow.Samples] = options.Errors, options.Stats, options.Samples
-	r, err := engine.Run(ctx, p.plan, settings)
+	r, err := engine.Run(call.Environment{Settings: options.Settings, Secrets: options.Secrets}.With(ctx), p.plan, settings)
 	result := &Result{
 		RowsIn: r.RowsIn, RowsOut: r.RowsOut, BytesIn: r.BytesIn, BytesOut: r.BytesOut,
 		RowsAdded: r.Added, RowsDropped: r.Dropped, RowsQuarantined: r.Quarantined, RowsSkipped: r.Skipped,

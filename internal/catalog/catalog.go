@@ -24,7 +24,7 @@ import (
 // New returns the built-in catalogue, which the caller may add to.
 func New() *plan.Catalog {
 	return &plan.Catalog{
-		Families: []plan.Family{
+		Families: append([]plan.Family{
 			{Title: "Choosing rows", Operations: rows.Operations},
 			{Title: "Columns", Operations: columns.Operations},
 			{Title: "Cleaning", Operations: clean.Operations},
@@ -36,7 +36,7 @@ func New() *plan.Catalog {
 			{Title: "Nested JSON", Operations: nested.Operations},
 			{Title: "Profiles", Operations: profile.Operations},
 			{Title: "Checks", Operations: checks.Operations},
-		},
+		}, callFamilies()...),
 		Recipes: recipes(),
 		Codecs: append([]*format.Codec{
 			&csv.CSV,

@@ -36,6 +36,8 @@ type subcommand struct {
 func subcommands() []subcommand {
 	return []subcommand{
 		{"help", "help [STEP]", "Describe a step, codec or function, or list them all.", (*Command).help},
+		{"functions", "functions", "List the table functions that call can run.", (*Command).functions},
+		{"worker", "worker", "Serve table functions and pipelines to DuckDB; see worker --help.", (*Command).worker},
 		{"completion", "completion SHELL", "Print the completion script for bash, zsh or fish.", (*Command).completion},
 		{name: "complete", run: (*Command).complete},
 		{name: "host", run: (*Command).host},

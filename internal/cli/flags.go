@@ -11,6 +11,7 @@ import (
 
 // flags are the options of a pipeline's run.
 type flags struct {
+	functionFlags
 	// sniff is set by the recipe of that name.
 	sniff bool
 
@@ -41,6 +42,7 @@ func (f *flags) set() *pflag.FlagSet {
 	set.StringVar(&f.errors, "errors", "", "write the errors channel to `FILE` (default: standard error)")
 	set.StringVar(&f.samples, "samples", "", "write the samples channel to `FILE`")
 	set.StringVar(&f.statsJSON, "stats-json", "", "write the statistics to `FILE`, or with - to standard error")
+	f.addTo(set)
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "print no statistics; warnings still show")
 	set.BoolVarP(&f.progress, "progress", "p", false, "show progress on standard error")
 	set.BoolVarP(&f.printPlan, "json", "j", false, "print the pipeline as a JSON plan, and do not run it")

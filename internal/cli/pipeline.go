@@ -31,6 +31,11 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 	case f.threads < 0 || f.threads > engine.MaxThreads:
 		return diag.Usage("--threads must be from 1 to %d, and is %d", engine.MaxThreads, f.threads)
 	}
+	ctx, detach, err := c.attach(ctx, &f.functionFlags)
+	if err != nil {
+		return err
+	}
+	defer detach()
 	p, rest, err := c.compile(f.pipelineFile, set.Args())
 	if err != nil {
 		return err

@@ -1,0 +1,247 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/headrace/headrace/internal/udf"
+)
+
+// The protocol, and how HTTP carries it.
+const (
+	Protocol    = "vgi.v2"
+	Version     = "2.0.0"
+	ContentType = "application/vnd.apache.arrow.stream"
+)
+
+// Keys of a batch's metadata.
+const (
+	MethodKey      = "vgi_rpc.method"
+	RequestIDKey   = "vgi_rpc.request_id"
+	CancelKey      = "vgi_rpc.cancel"
+	StreamStateKey = "vgi_rpc.stream_state#b64"
+	CallStateKey   = "vgi_rpc.call_state#b64"
+
+	requestVersionKey = "vgi_rpc.request_version"
+	protocolKey       = "vgi_rpc.protocol"
+	versionKey        = "vgi_rpc.protocol_version"
+	levelKey          = "vgi_rpc.log_level"
+	messageKey        = "vgi_rpc.log_message"
+	extraKey          = "vgi_rpc.log_extra"
+	errorKindKey      = "vgi_rpc.error_kind"
+	locationKey       = "vgi_rpc.location"
+)
+
+// Metadata is the control data that rides on a batch.
+type Metadata map[string]string
+
+// Frame is a batch with its metadata.
+type Frame struct {
+	arrow.RecordBatch
+	Metadata Metadata
+}
+
+// Signal returns a frame with no rows.
+func Signal(schema *arrow.Schema, metadata Metadata) Frame { return Frame{udf.Empty(schema), metadata} }
+
+// NoColumns is the schema of a producer's ticks.
+func NoColumns() *arrow.Schema { return arrow.NewSchema(nil, nil) }
+
+// Request returns the frame that calls a method.
+func Request(method string, parameters any) Frame {
+	batch := Batch(parameters)
+	return Frame{
+		array.NewRecordBatch(batch.Schema(), batch.Columns(), 1),
+		Metadata{MethodKey: method, requestVersionKey: "1", protocolKey: Protocol, versionKey: Version},
+	}
+}
+
+// The kinds of Refusal.
+const (
+	NotImplemented  = "method_not_implemented"
+	NotSupported    = "protocol_not_supported"
+	VersionMismatch = "protocol_version_mismatch"
+)
+
+// Refusal is an error as the protocol carries it. Its kind is empty for a function's own.
+type Refusal struct{ Kind, Message string }
+
+func (r *Refusal) Error() string { return r.Message }
+
+// CheckVersion refuses a request in another protocol, or in another major or minor version of it.
+func CheckVersion(request Metadata) error {
+	kind := VersionMismatch
+	switch protocol, version := request[protocolKey], request[versionKey]; {
+	case protocol != Protocol && !strings.HasPrefix(protocol, "vgi.v"):
+		kind = NotSupported
+	case protocol == Protocol && strings.HasPrefix(version, Version[:len("2.0.")]) && request[requestVersionKey] == "1":
+		return nil
+	}
+	return &Refusal{kind, fmt.Sprintf("the client speaks the protocol %q in version %q, and this worker speaks %s in version %s; use a client for that version",
+		request[protocolKey], request[versionKey], Protocol, Version)}
+}
+
+// Writer writes one IPC stream. Its first error stays, and Close returns it.
+type Writer struct {
+	schema *arrow.Schema
+	ipc    *ipc.Writer
+	err    error
+}
+
+// NewWriter starts a stream, and writes nothing yet.
+func NewWriter(w io.Writer, schema *arrow.Schema) *Writer {
+	return &Writer{schema: schema, ipc: ipc.NewWriter(w, ipc.WithSchema(schema))}
+}
+
+// Write adds a frame whose columns have the stream's types.
+func (w *Writer) Write(f Frame) error {
+	if w.err == nil {
+		w.err = udf.Guard(func() error {
+			return w.ipc.Write(array.NewRecordBatchWithMetadata(w.schema, f.Columns(), f.NumRows(), arrow.MetadataFrom(f.Metadata)))
+		})
+	}
+	return w.err
+}
+
+// Warn adds log messages.
+func (w *Writer) Warn(messages []string) {
+	for _, message := range messages {
+		_ = w.Write(Signal(w.schema, Metadata{levelKey: "WARN", messageKey: message}))
+	}
+}
+
+// Fail adds an error, if there is one, after which the stream must be closed.
+func (w *Writer) Fail(err error) {
+	if err == nil {
+		return
+	}
+	message := strings.ToValidUTF8(err.Error(), "\uFFFD")
+	extra, _ := json.Marshal(map[string]string{"exception_type": "Error", "exception_message": message, "traceback": ""})
+	metadata := Metadata{levelKey: "EXCEPTION", messageKey: message, extraKey: string(extra)}
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Kind != "" {
+		metadata[errorKindKey] = refusal.Kind
+	}
+	_ = w.Write(Signal(w.schema, metadata))
+}
+
+// Close ends the stream.
+func (w *Writer) Close() error {
+	if w.err != nil {
+		return w.err // an end mark would make a short stream look whole
+	}
+	return w.ipc.Close()
+}
+
+// WriteOne writes a stream of one frame.
+func WriteOne(w io.Writer, f Frame) error {
+	stream := NewWriter(w, f.Schema())
+	_ = stream.Write(f)
+	return stream.Close()
+}
+
+// ErrHungUp says that the bytes ended within a stream, which Arrow's reader would take for its end.
+var ErrHungUp = errors.New("the other side hung up in the middle of a message")
+
+type unending struct{ io.Reader }
+
+func (u unending) Read(p []byte) (int, error) {
+	n, err := u.Reader.Read(p)
+	if errors.Is(err, io.EOF) {
+		err = ErrHungUp
+	}
+	return n, err
+}
+
+// mostUnpacked bounds what a compressed buffer may claim to hold, beyond the size of its message.
+const mostUnpacked = 64 << 20
+
+type boundedAllocator struct {
+	memory.Allocator
+	most int
+}
+
+// Allocate panics past the bound, which Arrow's reader reports as an error.
+func (a boundedAllocator) Allocate(size int) []byte {
+	if size > a.most {
+		panic(fmt.Sprintf("a buffer of %d bytes is larger than the limit", size))
+	}
+	return a.Allocator.Allocate(size)
+}
+
+// Reader reads one IPC stream, and not a byte more.
+type Reader struct {
+	ipc *ipc.Reader
+	// Warn, unless nil, takes the peer's warnings.
+	Warn func(message string)
+}
+
+// NewReader starts on a stream whose messages have at most limit bytes, and reads nothing yet.
+func NewReader(r io.Reader, limit int) *Reader {
+	const mostMetadata = 128 << 20                                         // any four letters of stray text spell a larger size
+	reader, _ := ipc.NewReader(unending{r}, ipc.WithDelayReadSchema(true), // so it cannot fail
+		ipc.WithBodySizeLimit(int64(limit)), ipc.WithMetadataSizeLimit(int64(min(limit, mostMetadata))),
+		ipc.WithAllocator(boundedAllocator{memory.DefaultAllocator, limit + mostUnpacked}))
+	return &Reader{ipc: reader}
+}
+
+// Next returns the next frame that is no log message, or nil at the end. The peer's own error is a *Refusal.
+func (r *Reader) Next() (*Frame, error) {
+	for r.ipc.Next() {
+		f := &Frame{r.ipc.RecordBatch(), Metadata{}}
+		f.Retain() // and left to the collector
+		if batch, ok := f.RecordBatch.(arrow.RecordBatchWithMetadata); ok {
+			f.Metadata = batch.Metadata().ToMap()
+		}
+		switch level := f.Metadata[levelKey]; {
+		case f.NumRows() == 0 && f.Metadata[locationKey] != "":
+			return nil, errors.New("a batch was sent as a link to external storage, which Headrace does not follow")
+		case f.NumRows() > 0 || level == "":
+			return f, nil
+		case level == "EXCEPTION":
+			return nil, &Refusal{f.Metadata[errorKindKey], cmp.Or(f.Metadata[messageKey], "it failed, and gave no reason")}
+		case r.Warn != nil && (level == "WARN" || level == "ERROR"):
+			r.Warn(f.Metadata[messageKey])
+		}
+	}
+	switch err := r.ipc.Err(); {
+	case err == nil:
+		return nil, nil
+	case errors.Is(err, ErrHungUp):
+		return nil, ErrHungUp
+	default:
+		return nil, fmt.Errorf("what was sent is not in the VGI protocol, or is too large: %w", err)
+	}
+}
+
+// Drain reads to the end, and counts the rows on the way.
+func (r *Reader) Drain() (rows int64, err error) {
+	for {
+		f, err := r.Next()
+		if f == nil {
+			return rows, err
+		}
+		rows += f.NumRows()
+	}
+}
+
+// One reads a stream of one frame to its end.
+func (r *Reader) One() (*Frame, error) {
+	f, err := r.Next()
+	if err != nil {
+		return nil, err
+	}
+	if f == nil {
+		return nil, errors.New("a message is empty")
+	}
+	_, err = r.Drain()
+	return f, err
+}

@@ -1,0 +1,222 @@
+// Package worker serves table functions over the VGI protocol, on standard streams or HTTP.
+//
+// Any call may reach a process that saw none of the earlier ones, so all is rebuilt from the request
+// and from the execution's store.
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/headrace/headrace/internal/udf"
+	"github.com/headrace/headrace/internal/udf/store"
+	"github.com/headrace/headrace/internal/vgi/wire"
+)
+
+// catalogName is what the worker calls itself. An ATTACH may call it anything.
+const catalogName = "headrace"
+
+// Worker answers the protocol's methods.
+type Worker struct {
+	functions []*udf.Local
+	folder    *store.Folder
+	// limit bounds a request's bytes.
+	limit int
+	// sinks are the buffering executions that this process has taken batches for.
+	sinks *expiring[*sink]
+}
+
+// New returns a worker for some functions.
+func New(functions []*udf.Local, folder *store.Folder, limit int) *Worker {
+	return &Worker{functions: functions, folder: folder, limit: limit, sinks: newExpiring[*sink](folder.Expiry)}
+}
+
+// logs holds a call's warnings until there is a stream to write them to.
+type logs struct {
+	mu       sync.Mutex
+	messages []string
+}
+
+func (l *logs) add(message string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.messages = append(l.messages, message)
+}
+
+func (l *logs) writeTo(w *wire.Writer) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	w.Warn(l.messages)
+	l.messages = nil
+}
+
+// unary is one call of any method but init.
+type unary struct {
+	*Worker
+	ctx     context.Context
+	request *wire.Frame
+	logs    *logs
+}
+
+// answer writes the reply to a unary call. It returns the call's failure, which the reply tells too.
+func (w *Worker) answer(ctx context.Context, request *wire.Frame, out io.Writer) error {
+	u := &unary{w, ctx, request, new(logs)}
+	var result any
+	err := udf.Guard(func() (err error) {
+		if err = checkVersion(request); err == nil {
+			result, err = u.dispatch()
+		}
+		return err
+	})
+	stream := wire.NewWriter(out, wire.Batch(wire.Reply{}).Schema())
+	u.logs.writeTo(stream)
+	if stream.Fail(err); err == nil {
+		reply := wire.Frame{RecordBatch: wire.Batch(wire.Reply{Result: wire.Record(result)}), Metadata: wire.Metadata{}}
+		if id, ok := request.Metadata[wire.RequestIDKey]; ok {
+			reply.Metadata[wire.RequestIDKey] = id
+		}
+		_ = stream.Write(reply)
+	}
+	_ = stream.Close() // out keeps its own errors
+	return err
+}
+
+// checkVersion names the function too, where the request still lets it be read.
+func checkVersion(request *wire.Frame) error {
+	err := wire.CheckVersion(request.Metadata)
+	if err == nil {
+		return nil
+	}
+	named, unread := unwrap[struct {
+		FunctionName string
+		BindCall     []byte
+	}](request)
+	if unread == nil && named.BindCall != nil {
+		if bind, unread := wire.FromRecord[wire.BindRequest](named.BindCall); unread == nil {
+			named.FunctionName = bind.FunctionName
+		}
+	}
+	if unread == nil && named.FunctionName != "" {
+		return fmt.Errorf("function %s: %w", named.FunctionName, err)
+	}
+	return err
+}
+
+func unwrap[M any](request arrow.RecordBatch) (*M, error) {
+	wrapped, err := wire.FromBatch[wire.Wrapped](request)
+	if err != nil {
+		return nil, err
+	}
+	return wire.FromRecord[M](wrapped.Request)
+}
+
+func wrapped[M any](u *unary, method func(*M) (any, error)) (any, error) {
+	message, err := unwrap[M](u.request)
+	if err != nil {
+		return nil, err
+	}
+	return method(message)
+}
+
+func (u *unary) dispatch() (any, error) {
+	switch method := u.request.Metadata[wire.MethodKey]; method {
+	case wire.Catalogs:
+		return itemsOf(wire.CatalogInfo{Name: catalogName}), nil
+	case wire.Attach:
+		result := wire.AttachResult{AttachOpaqueData: []byte(catalogName), CatalogVersionFrozen: true, CatalogVersion: 1, DefaultSchema: wire.MainSchema}
+		result.Declare(u.signatures())
+		return result, nil
+	case wire.Schemas:
+		counts := map[string]int64{
+			"table": 0, "view": 0, "scalar_function": 0, "aggregate_function": 0, "macro": 0, "index": 0, "table_function": int64(len(u.functions)),
+		}
+		return itemsOf(wire.SchemaInfo{AttachOpaqueData: []byte(catalogName), Path: []string{wire.MainSchema}, EstimatedObjectCount: counts}), nil
+	case wire.Functions:
+		return u.listFunctions()
+	case wire.Bind:
+		return wrapped(u, u.bind)
+	case wire.Process:
+		return wrapped(u, u.process)
+	case wire.Combine:
+		return wrapped(u, u.combine)
+	case wire.Destructor:
+		return wrapped(u, u.destroy)
+	default:
+		return nil, &wire.Refusal{Kind: wire.NotImplemented, Message: fmt.Sprintf("this worker has no method %q", method)}
+	}
+}
+
+func itemsOf[M any](messages ...M) (items wire.Items) {
+	for _, message := range messages {
+		items.Items = append(items.Items, wire.Record(message))
+	}
+	return items
+}
+
+func (w *Worker) signatures() (signatures []*udf.Signature) {
+	for _, f := range w.functions {
+		signatures = append(signatures, f.Signature())
+	}
+	return signatures
+}
+
+func (u *unary) listFunctions() (any, error) {
+	params, err := wire.FromBatch[wire.ContentsParams](u.request)
+	if err != nil || params.Type != wire.TableFunctions {
+		return wire.Items{}, err
+	}
+	var infos []wire.FunctionInfo
+	for _, s := range u.signatures() {
+		infos = append(infos, wire.Describe(s)...)
+	}
+	return itemsOf(infos...), nil
+}
+
+// resolve finds the function that a bind calls.
+func (w *Worker) resolve(request *wire.BindRequest, logs *logs) (*udf.Local, *udf.Call, error) {
+	call, err := request.Call()
+	if err != nil {
+		return nil, nil, fmt.Errorf("function %s: %w", request.FunctionName, err)
+	}
+	call.Warn = logs.add
+	// Functions of one name are all row transforms, or none is.
+	count := len(call.Positional)
+	for _, s := range w.signatures() {
+		if s.Name == request.FunctionName && s.Kind == udf.RowTransform {
+			count = call.Input.NumFields()
+		}
+	}
+	f, err := udf.Resolve(w.functions, request.FunctionName, count)
+	return f, call, err
+}
+
+func (u *unary) bind(request *wire.BindRequest) (any, error) {
+	f, call, err := u.resolve(request, u.logs)
+	if err != nil {
+		return nil, err
+	}
+	bound, err := f.Invoke(u.ctx, call, nil)
+	if err != nil {
+		return nil, err
+	}
+	return wire.BindResult{OutputSchema: wire.SchemaBlob(bound.Schema()), OpaqueData: bound.Binding.Data}, nil
+}
+
+// refuse writes a stream that holds only an error.
+func refuse(out io.Writer, err error) {
+	stream := wire.NewWriter(out, wire.NoColumns())
+	stream.Fail(err)
+	_ = stream.Close() // out keeps its own errors
+}
+
+func kindOf(err error) string {
+	if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
+		return refusal.Kind
+	}
+	return ""
+}

@@ -1,6 +1,7 @@
 package joins
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -77,18 +78,42 @@ var errTooLarge = errors.New("the partition does not fit")
 // run splits a lookup partition that does not fit again. One hot key cannot be split, so its rows
 // are loaded a slice at a time, and the input's partition is read once for each slice.
 func (r *replay) run(lookup, input *spill.Run, round int) error {
-	const lastRound = 6
+	// Keys that are still together then have the same hash.
+	const lastRound = 8
 	if lookup.Len() == 0 && (input == nil || input.Len() == 0) {
 		return nil
 	}
+	err := r.match(lookup, input, round == lastRound)
+	if !errors.Is(err, errTooLarge) {
+		return err
+	}
+	var first []byte
+	err = spill.Each(r.t, lookup.Reader(), func(records spill.Records) error {
+		for i := range records.Len() {
+			if key := records.Keys.Bytes(i)[keyStart-1:]; first == nil {
+				first = bytes.Clone(key)
+			} else if !bytes.Equal(key, first) {
+				return errTooLarge
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, errTooLarge) {
+		return r.split(lookup, input, round)
+	} else if err != nil {
+		return err
+	}
+	return r.match(lookup, input, true)
+}
+
+func (r *replay) match(lookup, input *spill.Run, isOneKey bool) error {
 	var matches []int64
 	var found lookupCounts
 	slice, pairs, lookupTask := uint32(0), r.How.pairs(), r.t.Aside(r.t.Worker)
 	defer r.clear()
 	err := spill.Each(lookupTask, lookup.Reader(), func(records spill.Records) error {
-		isEmpty, canSplit := r.ix.table.Len() == 0, slice == 0 && round < lastRound && r.ix.table.Len() > 1
-		if !r.ix.reserve(records.Len(), pairs, r.allowance, isEmpty || !pairs && !canSplit) {
-			if canSplit {
+		if !r.ix.reserve(records.Len(), pairs, r.allowance, r.ix.table.Len() == 0 || !pairs && isOneKey) {
+			if !isOneKey {
 				return errTooLarge
 			}
 			if matches == nil && input != nil {
@@ -97,8 +122,8 @@ func (r *replay) run(lookup, input *spill.Run, round int) error {
 			if err := r.probe(input, slice, matches, false); err != nil {
 				return err
 			}
-			// The next slice starts with the same key, which is not to be counted twice.
-			found.keys, slice = found.keys-1, slice+1
+			// The next slice has the same key, which is not to be counted twice.
+			found, slice = lookupCounts{}, slice+1
 			r.clear()
 			r.ix.reserve(records.Len(), pairs, r.allowance, true)
 		}
@@ -109,10 +134,7 @@ func (r *replay) run(lookup, input *spill.Run, round int) error {
 		}
 		return nil
 	})
-	if errors.Is(err, errTooLarge) {
-		r.clear()
-		return r.split(lookup, input, round)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	r.found.keys, r.found.keyBytes = r.found.keys+found.keys, r.found.keyBytes+found.keyBytes

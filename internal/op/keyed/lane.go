@@ -69,31 +69,16 @@ func (l *lane) admit(w *work, known int, fresh []int32) {
 			l.firsts[known+i] = w.Ordinals[row]
 		}
 	}
-	if l.step.MaxKeys == 0 && l.step.MaxStateBytes == 0 {
+	if !l.step.any() {
 		return
 	}
 	for i, row := range fresh {
-		const perKey = 32
-		l.keyBytes += w.hashed.Keys.Bits[row]>>32 + perKey*int64(1+len(l.step.Inputs))
+		l.keyBytes += l.step.keySize(w, row)
 		if err := l.step.Check(int64(known+i+1), l.keyBytes); err != nil {
 			w.fail(&column.RowError{Row: int(row), Err: err})
 			return
 		}
 	}
-}
-
-// Check fails once a count of keys, or their bytes, pass a cap.
-func (c Caps) Check(count, bytes int64) *diag.Error {
-	const fix = "Raise the cap, or leave it out: the step spills to disk when memory runs short."
-	switch {
-	case c.MaxKeys > 0 && count > c.MaxKeys && c.Emitted:
-		return diag.Data("the output has more distinct keys than max_output_keys=%d allows", c.MaxKeys).WithFix(fix)
-	case c.MaxKeys > 0 && count > c.MaxKeys:
-		return diag.Data("there are more distinct %s than max_%s=%d allows", c.Noun, c.Noun, c.MaxKeys).WithFix(fix)
-	case c.MaxStateBytes > 0 && bytes > c.MaxStateBytes:
-		return diag.Data("the %s take more than max_state_bytes=%d", c.Noun, c.MaxStateBytes).WithFix(fix)
-	}
-	return nil
 }
 
 func (l *lane) checkSpellings(t *flow.Task, w *work, rows, fresh []int32) {

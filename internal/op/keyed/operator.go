@@ -1,6 +1,7 @@
 package keyed
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -21,11 +22,12 @@ func Bind(b *op.Binder, step Step) op.Bound {
 	}
 	// Two workers rarely meet in one lane, and a cap counts keys in one order.
 	lanes := min(b.Workers, 32)
-	if b.Workers <= 2 || step.MaxKeys > 0 || step.MaxStateBytes > 0 {
+	if b.Workers <= 2 || step.any() {
 		lanes = 1
 	}
-	o := &operator{Step: step, binder: b, late: NewLate(b), dealer: NewDealer(b, lanes)}
+	o := &operator{Step: step, binder: b, late: NewLate(b), births: b.Spill.NewSorter(1), dealer: NewDealer(b, lanes)}
 	o.firstSpilled.Store(math.MaxInt64)
+	o.late.summarises = step.Apply == nil
 	for range lanes {
 		o.lanes = append(o.lanes, o.newLane(lanes, math.MaxInt64))
 	}
@@ -46,13 +48,15 @@ type operator struct {
 	lanes  []*lane
 	dealer *Dealer
 	late   *Late
+	// births has the first row of each key that spilled, where there are caps.
+	births *spill.Sorter
 	// carried are the columns that a spilled row needs.
 	carried []int
 	// firstSpilled is the first ordinal of the earliest batch that spilled a row. From it on, all output is late.
 	firstSpilled atomic.Int64
 
-	mu                             sync.Mutex
-	keyCount, keyBytes, countedCap int64
+	mu                 sync.Mutex
+	keyCount, keyBytes int64
 }
 
 func (o *operator) newLane(parts int, allowance int64) *lane {
@@ -99,7 +103,7 @@ func (o *operator) spilledRecords(w *work) spill.Records {
 	b := w.Batch.Pick(o.carried).Keep(w.spilled)
 	return spill.Records{
 		Keys:   OrdinalKeys(b.Arena, w.Ordinals, w.spilled),
-		Values: column.Pack(b, o.binder.KeepOrigin || o.WarnSpellings && o.hasNumberKey() || o.Apply != nil && o.NewState != nil),
+		Values: column.Pack(b, o.binder.KeepOrigin || o.any() || o.WarnSpellings && o.hasNumberKey() || o.Apply != nil && o.NewState != nil),
 	}
 }
 
@@ -135,7 +139,8 @@ func (o *operator) postpone(t *flow.Task, w *work, events int, run *spill.Run) e
 
 func (o *operator) CutAt(ordinal int64) bool {
 	o.late.CutAt(ordinal)
-	return o.Apply != nil && o.firstSpilled.Load() < ordinal
+	// A summary has no rows to pass on, but may have an earlier fault, or warnings.
+	return o.firstSpilled.Load() < ordinal && (o.Apply != nil || o.any() || o.hasNumberKey())
 }
 
 func (o *operator) Finish(t *flow.Task) (flow.Stream, error) {
@@ -148,14 +153,15 @@ func (o *operator) Finish(t *flow.Task) (flow.Stream, error) {
 	if err != nil || !spilled {
 		return nil, err
 	}
+	residentKeys, residentBytes := o.keyCount, o.lanes[0].keyBytes
 	partitions, err := o.dealer.End()
 	if err == nil {
 		err = t.Parallel(len(partitions), func(worker, i int) error { return o.replay(tasks[worker], partitions[i], 2) })
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = o.checkBirths(tasks[0], residentKeys, residentBytes)
 	}
-	if err := o.Check(o.keyCount, o.countedCap); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return o.late.Stream(t, spill.AsRows(o.Width))
@@ -178,7 +184,7 @@ func (o *operator) retire(t *flow.Task, l *lane) error {
 			return err
 		}
 		if fault != nil {
-			o.late.Fail(l.firsts[start], 0, fault)
+			o.late.failSummary(l.firsts[start], fault)
 			break
 		}
 	}
@@ -188,7 +194,7 @@ func (o *operator) retire(t *flow.Task, l *lane) error {
 func (o *operator) release(l *lane) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.keyCount, o.keyBytes, o.countedCap = o.keyCount+int64(l.table.Len()), o.keyBytes+l.table.KeyBytes(), o.countedCap+l.keyBytes
+	o.keyCount, o.keyBytes = o.keyCount+int64(l.table.Len()), o.keyBytes+l.table.KeyBytes()
 	l.free()
 }
 
@@ -199,12 +205,13 @@ func (o *operator) replay(t *flow.Task, partition *spill.Run, round int) error {
 	}
 	l := o.newLane(t.Workers, o.binder.Memory.Share()*3/4/int64(t.Workers))
 	l.mustStart = true
-	overflow, run := o.binder.Spill.NewPartitions(t.Workers), o.binder.Spill.NewRun(t.Workers)
+	overflow, run, births := o.binder.Spill.NewPartitions(t.Workers), o.binder.Spill.NewRun(t.Workers), o.binder.Spill.NewRun(t.Workers)
 	err := spill.Each(t, partition.Reader(), func(records spill.Records) error {
 		w, err := o.prepare(o.restore(t.Arena, records))
-		if err == nil {
-			err = l.update(t, w, column.EveryRow(t.Arena, records.Len()))
+		if err != nil {
+			return err
 		}
+		err = cmp.Or(l.update(t, w, column.EveryRow(t.Arena, records.Len())), o.addBirths(births, w))
 		for part, rows := range w.hashed.Deal(t.Arena, w.spilled, round, spill.Fanout) {
 			if err == nil {
 				err = overflow.Add(part, records, rows)
@@ -215,10 +222,8 @@ func (o *operator) replay(t *flow.Task, partition *spill.Run, round int) error {
 		}
 		return o.postpone(t, w, 0, run)
 	})
-	for _, next := range []func() error{overflow.End, func() error { return o.late.AddRun(run) }, func() error { return o.retire(t, l) }} {
-		if err == nil {
-			err = next()
-		}
+	if err == nil {
+		err = cmp.Or(overflow.End(), o.late.AddRun(run), o.births.AddRun(births), o.retire(t, l))
 	}
 	for i := 0; i < len(overflow) && err == nil; i++ {
 		err = o.replay(t, overflow[i], round+1)

@@ -11,7 +11,6 @@ import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
-	"github.com/headrace/headrace/internal/op"
 )
 
 // Step describes a keyed step.
@@ -36,40 +35,6 @@ type Step struct {
 	// WarnSpellings warns when a key merges numbers that were written differently.
 	WarnSpellings bool
 	Caps
-}
-
-// Caps make a step fail fast. Zero means none.
-type Caps struct {
-	MaxKeys, MaxStateBytes int64
-	// Noun is what the keys are called in options and statistics: keys, groups or values.
-	Noun string
-	// Emitted is set where the keys are those of a set operation's output, which has other names for them.
-	Emitted bool
-}
-
-// Contract is the memory contract of a keyed step that emits as given when its input is not sorted.
-func (c Caps) Contract(sorted bool, emit op.EmitClass, schema op.SchemaClass) op.Contract {
-	if sorted && emit == op.OnFlush {
-		emit = op.Mixed
-	}
-	if sorted {
-		return op.Contract{Memory: op.BoundedState, Emit: emit, Schema: schema, State: "O(current_key)"}
-	}
-	const roughKeySize = 256
-	contract := op.Contract{Memory: op.KeyState, Emit: emit, Schema: schema, State: "O(distinct_" + c.Noun + ")", Bytes: c.MaxStateBytes}
-	if byCount := min(c.MaxKeys, 1<<40) * roughKeySize; byCount > 0 && (contract.Bytes == 0 || byCount < contract.Bytes) {
-		contract.Bytes = byCount
-	}
-	contract.Capped = contract.Bytes > 0
-	return contract
-}
-
-func (c Caps) record(count, keyBytes int64) flow.Record {
-	prefix := "tracked_"
-	if c.Emitted {
-		prefix = "emitted_"
-	}
-	return flow.Record{}.With(prefix+c.Noun, count).With(prefix+"key_bytes", keyBytes).With("max_state_bytes", c.MaxStateBytes)
 }
 
 // State is what a step keeps for some keys, which are numbered from 0.

@@ -12,8 +12,14 @@ import (
 )
 
 // FromWords fills the struct that target points to from a step's words.
-func FromWords(target any, words []Word) error {
-	f := filling{target: target, params: Params(target), given: map[string]bool{}}
+func FromWords(target any, words []Word) error { return FromWordsSeen(target, words, nil) }
+
+// Observer is told of each word that goes to an argument, before the word is checked.
+type Observer func(argument string, w Word)
+
+// FromWordsSeen is FromWords with an observer, which may be nil.
+func FromWordsSeen(target any, words []Word, seen Observer) error {
+	f := filling{seen: seen, target: target, params: Params(target), given: map[string]bool{}}
 	var bare []Word
 	for _, w := range words {
 		key, value, isOption := w.Option()
@@ -43,13 +49,16 @@ type filling struct {
 	target any
 	params []Param
 	given  map[string]bool
+	seen   Observer
 }
 
 func (f *filling) set(p *Param, w Word) error {
 	if f.given[p.Name] && !p.Variadic {
 		return diag.Usage("%s is given twice", p.Name).At(w.Span)
 	}
-	f.given[p.Name] = true
+	if f.given[p.Name] = true; f.seen != nil {
+		f.seen(p.Name, w)
+	}
 	if err := p.set(p.field(f.target), w); err != nil {
 		return pointAt(diag.From(err), w)
 	}

@@ -18,7 +18,7 @@ func (s *Server) keep(object io.Closer) handle {
 	if s.lastHandle++; s.closed {
 		_ = object.Close()
 	} else {
-		s.handles[s.lastHandle] = object
+		s.handles[s.lastHandle] = s.hold(object, handle{s.lastHandle})
 	}
 	return handle{s.lastHandle}
 }
@@ -27,7 +27,7 @@ func (s *Server) keep(object io.Closer) handle {
 func kept[T io.Closer](s *Server, h handle) (T, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	object, ok := s.handles[h.Handle].(T)
+	object, ok := s.touch(s.handles[h.Handle]).(T)
 	if !ok {
 		return object, diag.Usage("the handle %d is not open", h.Handle)
 	}

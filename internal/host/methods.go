@@ -3,6 +3,7 @@ package host
 import (
 	"github.com/headrace/headrace/internal/catalog"
 	"github.com/headrace/headrace/internal/engine"
+	"github.com/headrace/headrace/internal/plan"
 )
 
 // methods lists the calls of the protocol. Each function documents its parameters and result.
@@ -10,6 +11,7 @@ func methods() map[string]method {
 	return map[string]method{
 		"version":      typed(version),
 		"compile":      typed(compile),
+		"outline":      typed(outline),
 		"recipes":      typed(recipes),
 		"declarations": typed(declarations),
 		"open":         typed(openRun),
@@ -34,13 +36,15 @@ func compile(c *call, params *pipelineParams) (any, error) {
 	return map[string]string{"plan": string(p.JSON()), "text": p.String()}, nil
 }
 
-// recipes lists the built-in recipes.
-func recipes(c *call, _ *struct{}) (any, error) {
+func recipes(c *call, _ *struct{}) (any, error) { return Recipes(c.catalog), nil }
+
+// Recipes lists the built-in recipes.
+func Recipes(c *plan.Catalog) []map[string]string {
 	list := []map[string]string{}
-	for _, r := range c.catalog.Recipes {
+	for _, r := range c.Recipes {
 		list = append(list, map[string]string{"name": r.Name, "dsl": r.Pipeline, "description": r.Description})
 	}
-	return list, nil
+	return list
 }
 
 func declarations(c *call, _ *struct{}) (any, error) { return Declare(c.catalog), nil }

@@ -12,6 +12,7 @@ import (
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/output"
 	"github.com/headrace/headrace/internal/plan"
+	"github.com/headrace/headrace/internal/preview"
 )
 
 type openParams struct {
@@ -40,6 +41,9 @@ type openParams struct {
 	WorkspaceRoot  string `json:"workspace_root"`
 	// Files cut the request's body into files that the pipeline may name.
 	Files []handedFile `json:"files"`
+
+	// Preview makes a run that writes no output, and whose last step returns a preview.Preview.
+	Preview *preview.Request `json:"preview"`
 }
 
 type handedFile struct {
@@ -60,25 +64,34 @@ func cutFiles(files []handedFile, body []byte) (map[string][]byte, error) {
 
 // openRun starts a run. It returns the run's handle, and the step that would read its output back, if there is one.
 func openRun(c *call, params *openParams) (any, error) {
-	p, err := params.plan(c.catalog)
+	var p *plan.Plan
+	var view *preview.Preview
+	var err error
+	if params.Preview != nil {
+		p, view, err = preview.New(params.Pipeline, *params.Preview, c.catalog)
+	} else {
+		p, err = params.plan(c.catalog)
+	}
 	if err != nil {
 		return nil, err
 	}
-	options, err := params.options(c.catalog)
+	options, release, err := c.prepare(params, p)
 	if err != nil {
-		return nil, err
-	}
-	if options.Policy.Files, err = cutFiles(params.Files, c.body); err != nil {
 		return nil, err
 	}
 	files := new(output.Files)
 	if params.OutputFile != "" {
 		if err = options.WriteTo(files, params.OutputFile); err != nil {
+			release()
 			return nil, err
 		}
 	}
 	r := NewRun(c.ctx)
+	if r.preview = view; view != nil {
+		view.Watch(&options)
+	}
 	r.Start(p, options, func(err error) error {
+		release()
 		if err != nil {
 			files.Discard()
 			return err

@@ -20,6 +20,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/diag"
@@ -28,17 +29,21 @@ import (
 
 // Server answers the requests of one host.
 type Server struct {
+	// Confine and Patience are for clients over HTTP; both are optional. Patience is how long a handle may lie unused.
+	Confine  Confinement
+	Patience time.Duration
+
 	catalog *plan.Catalog
 
 	mu         sync.Mutex
-	handles    map[int64]io.Closer
+	handles    map[int64]held
 	lastHandle int64
 	closed     bool
 }
 
 // NewServer returns a server for the steps of a catalogue.
 func NewServer(catalog *plan.Catalog) *Server {
-	return &Server{catalog: catalog, handles: map[int64]io.Closer{}}
+	return &Server{catalog: catalog, handles: map[int64]held{}}
 }
 
 // call is one request, as its method sees it.
@@ -97,7 +102,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	var writing sync.Mutex
 	go func() {
 		for {
-			head, body, err := readFrame(in)
+			head, body, err := ReadFrame(in, largestPart)
 			if err != nil {
 				stop(err)
 				return
@@ -127,13 +132,14 @@ const (
 	largestPart = 1 << 30
 )
 
-func readFrame(in io.Reader) (head, body []byte, err error) {
+// ReadFrame reads a request whose body has at most largest bytes.
+func ReadFrame(in io.Reader, largest uint32) (head, body []byte, err error) {
 	var prefix [prefixSize]byte
 	if _, err := io.ReadFull(in, prefix[:]); err != nil {
 		return nil, nil, err
 	}
 	headSize, bodySize := binary.LittleEndian.Uint32(prefix[:]), binary.LittleEndian.Uint32(prefix[4:])
-	if headSize > largestPart/16 || bodySize > largestPart {
+	if headSize > largest/16 || bodySize > largest {
 		return nil, nil, diag.Usage("the request is too large, or is not in the protocol of the Python and Node.js packages")
 	}
 	frame := make([]byte, headSize+bodySize)

@@ -10,6 +10,7 @@ import (
 	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/plan"
+	"github.com/headrace/headrace/internal/preview"
 )
 
 // Channels counts a run's outputs as hosts number them: the main one, then each flow.Channel.
@@ -43,6 +44,8 @@ type Run struct {
 	news    chan struct{}
 	errands chan func()
 	ended   chan struct{}
+	// preview is what the run fills in, if it was opened for one.
+	preview *preview.Preview
 
 	mu sync.Mutex
 	// changed wakes the engine's reads and writes.

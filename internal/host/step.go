@@ -1,5 +1,7 @@
 package host
 
+import "github.com/headrace/headrace/internal/preview"
+
 type stepParams struct {
 	handle
 	// Name names the input that the request's body begins.
@@ -17,8 +19,9 @@ type stepResult struct {
 
 	// The rest is set in the state done, which also closes the handle. Output that comes with a
 	// fault is the result of the rows before it.
-	Warnings []*Fault `json:"warnings,omitempty"`
-	Fault    *Fault   `json:"fault,omitempty"`
+	Warnings []*Fault         `json:"warnings,omitempty"`
+	Fault    *Fault           `json:"fault,omitempty"`
+	Preview  *preview.Preview `json:"preview,omitempty"`
 }
 
 type progress struct {
@@ -54,6 +57,7 @@ func stepRun(c *call, params *stepParams) (any, error) {
 	if report.State != Done {
 		return result, nil
 	}
+	result.Preview = r.preview
 	for _, w := range report.Outcome.Warnings {
 		result.Warnings = append(result.Warnings, newWarning(w))
 	}

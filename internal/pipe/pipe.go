@@ -20,14 +20,14 @@ func Parse(text string, c *plan.Catalog) (*plan.Plan, error) {
 	}
 	steps := make([]*plan.Step, len(stages))
 	for i, words := range stages {
-		if steps[i], err = parseStep(c, words, i == 0, i == len(stages)-1); err != nil {
+		if steps[i], err = parseStep(c, words, i == 0, i == len(stages)-1, nil); err != nil {
 			return nil, err
 		}
 	}
 	return c.New(steps), nil
 }
 
-func parseStep(c *plan.Catalog, words []args.Word, first, last bool) (*plan.Step, error) {
+func parseStep(c *plan.Catalog, words []args.Word, first, last bool, seen args.Observer) (*plan.Step, error) {
 	name, span := words[0], words[0].Span
 	span.End = words[len(words)-1].Span.End
 	words = words[1:]
@@ -44,7 +44,7 @@ func parseStep(c *plan.Catalog, words []args.Word, first, last bool) (*plan.Step
 		words, err = rewrite(words)
 	}
 	if err == nil {
-		err = args.FromWords(step.Args, words)
+		err = args.FromWordsSeen(step.Args, words, seen)
 	}
 	return step, step.Blame(err)
 }

@@ -28,6 +28,9 @@ type Privacy struct {
 	AuditMaxCellBytes int        `arg:"audit_max_cell_bytes" min:"0" help:"Cut text cells to this length."`
 }
 
+// HideRows states audit_include_row=false.
+func (p *Privacy) HideRows() { p.AuditIncludeRow = false }
+
 // Protect implements op.Protector.
 func (p *Privacy) Protect(s *op.Secrets) {
 	for _, name := range p.AuditRedact {

@@ -1,0 +1,75 @@
+/* Tranfi's names for Headrace's C API, so that a program written for Tranfi compiles as it is. */
+#ifndef HEADRACE_TRANFI_H
+#define HEADRACE_TRANFI_H
+
+#include "headrace.h"
+
+#define TF_OK HR_OK
+#define TF_DONE HR_DONE
+#define TF_ERROR HR_ERROR
+#define TF_CHAN_MAIN HR_CHAN_MAIN
+#define TF_CHAN_ERRORS HR_CHAN_ERRORS
+#define TF_CHAN_STATS HR_CHAN_STATS
+#define TF_CHAN_SAMPLES HR_CHAN_SAMPLES
+#define tf_pipeline hr_pipeline
+#define tf_batch hr_batch
+#define tf_ir_plan hr_ir_plan
+#define tf_version hr_version
+#define tf_last_error hr_last_error
+#define tf_host_policy hr_host_policy
+#define tf_pipeline_create hr_pipeline_create
+#define tf_pipeline_create_with_host_policy hr_pipeline_create_with_host_policy
+#define tf_pipeline_free hr_pipeline_free
+#define tf_pipeline_push hr_pipeline_push
+#define tf_pipeline_set_source_name hr_pipeline_set_source_name
+#define tf_pipeline_flush_input hr_pipeline_flush_input
+#define tf_pipeline_finish hr_pipeline_finish
+#define tf_pipeline_finish_step hr_pipeline_finish_step
+#define tf_pipeline_pull hr_pipeline_pull
+#define tf_pipeline_error hr_pipeline_error
+#define tf_pipeline_run_file hr_pipeline_run_file
+#define tf_pipeline_run_fd hr_pipeline_run_fd
+#define tf_pipeline_sink_fn hr_pipeline_sink_fn
+#define tf_pipeline_set_sink hr_pipeline_set_sink
+#define tf_pipeline_drain hr_pipeline_drain
+#define tf_pipeline_progress hr_pipeline_progress
+#define tf_pipeline_progress_fn hr_pipeline_progress_fn
+#define tf_pipeline_set_progress_callback hr_pipeline_set_progress_callback
+#define tf_pipeline_batch_sink_fn hr_pipeline_batch_sink_fn
+#define tf_pipeline_set_batch_sink hr_pipeline_set_batch_sink
+#define tf_pipeline_set_encode_output hr_pipeline_set_encode_output
+#define tf_type hr_type
+#define TF_TYPE_NULL HR_TYPE_NULL
+#define TF_TYPE_BOOL HR_TYPE_BOOL
+#define TF_TYPE_INT64 HR_TYPE_INT64
+#define TF_TYPE_FLOAT64 HR_TYPE_FLOAT64
+#define TF_TYPE_STRING HR_TYPE_STRING
+#define TF_TYPE_DATE HR_TYPE_DATE
+#define TF_TYPE_TIMESTAMP HR_TYPE_TIMESTAMP
+#define tf_batch_num_rows hr_batch_num_rows
+#define tf_batch_num_cols hr_batch_num_cols
+#define tf_batch_col_name hr_batch_col_name
+#define tf_batch_col_type hr_batch_col_type
+#define tf_batch_col_index hr_batch_col_index
+#define tf_batch_is_null hr_batch_is_null
+#define tf_batch_get_bool hr_batch_get_bool
+#define tf_batch_get_int64 hr_batch_get_int64
+#define tf_batch_get_float64 hr_batch_get_float64
+#define tf_batch_get_string hr_batch_get_string
+#define tf_batch_get_date hr_batch_get_date
+#define tf_batch_get_timestamp hr_batch_get_timestamp
+#define tf_compile_dsl hr_compile_dsl
+#define tf_string_free hr_string_free
+#define tf_ir_plan_from_json hr_ir_plan_from_json
+#define tf_ir_plan_to_json hr_ir_plan_to_json
+#define tf_pipeline_create_from_ir hr_pipeline_create_from_ir
+#define tf_ir_plan_destroy hr_ir_plan_destroy
+#define tf_ir_plan_validate hr_ir_plan_validate
+#define tf_ir_plan_infer_schema hr_ir_plan_infer_schema
+#define tf_recipe_count hr_recipe_count
+#define tf_recipe_name hr_recipe_name
+#define tf_recipe_dsl hr_recipe_dsl
+#define tf_recipe_description hr_recipe_description
+#define tf_recipe_find_dsl hr_recipe_find_dsl
+
+#endif

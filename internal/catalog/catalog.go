@@ -18,6 +18,7 @@ import (
 	"github.com/headrace/headrace/internal/op/profile"
 	"github.com/headrace/headrace/internal/op/reshape"
 	"github.com/headrace/headrace/internal/op/rows"
+	"github.com/headrace/headrace/internal/op/strict"
 	"github.com/headrace/headrace/internal/plan"
 )
 
@@ -36,6 +37,7 @@ func New() *plan.Catalog {
 			{Title: "Nested JSON", Operations: nested.Operations},
 			{Title: "Profiles", Operations: profile.Operations},
 			{Title: "Checks", Operations: checks.Operations},
+			{Title: "Strict parsing and ranks", Operations: strict.Steps},
 		}, callFamilies()...),
 		Recipes: recipes(),
 		Codecs: append([]*format.Codec{

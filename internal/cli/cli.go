@@ -40,6 +40,7 @@ func subcommands() []subcommand {
 		{"worker", "worker", "Serve table functions and pipelines to DuckDB; see worker --help.", (*Command).worker},
 		{"completion", "completion SHELL", "Print the completion script for bash, zsh or fish.", (*Command).completion},
 		{name: "complete", run: (*Command).complete},
+		{"check", "check DOCUMENT", "Report all that is wrong with a pipeline document.", (*Command).check},
 		{name: "host", run: (*Command).host},
 	}
 }

@@ -28,7 +28,7 @@ func TestCandidates(t *testing.T) {
 		{[]string{"comple"}, "comple completion"},
 		{[]string{"--stri"}, "--stri --strict"},
 		{[]string{"-i", "a.csv", "csv | quar"}, "quar quarantine"},
-		{[]string{`csv | filter "a | b" |vali`}, "vali validate"},
+		{[]string{`csv | filter "a | b" |vali`}, "vali validate validate-currency validate-email validate-phone validate-url validate-uuid"},
 		{[]string{"csv | assert x act"}, "act action="},
 		{[]string{"csv | assert x action=f"}, "f fail filter"},
 		{[]string{"csv | table max_r"}, "max_r max_rows="},

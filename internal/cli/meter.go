@@ -122,13 +122,23 @@ func (m *meter) stop() {
 
 func (m *meter) summary(r *engine.Result) string {
 	text := fmt.Sprintf("%s rows in, %s out", grouped(r.RowsIn), grouped(r.RowsOut))
+	if r.Rejects != nil && r.Dropped > 0 {
+		text += ", " + grouped(r.Dropped) + " dropped"
+	}
+	if r.Rejects != nil && r.Added > 0 {
+		text += ", " + grouped(r.Added) + " added"
+	}
 	if r.Quarantined > 0 {
 		text += ", " + grouped(r.Quarantined) + " quarantined"
 	}
 	if r.Skipped > 0 {
 		text += ", " + grouped(r.Skipped) + " skipped"
 	}
-	return fmt.Sprintf("%s; %s in %s", text, size(r.BytesIn), time.Since(m.started).Round(time.Millisecond))
+	text = fmt.Sprintf("%s; %s in %s", text, size(r.BytesIn), time.Since(m.started).Round(time.Millisecond))
+	for _, c := range r.Rejects {
+		text += fmt.Sprintf("\n  %s rejected by %q as %q", grouped(c.Count), c.Operation, c.Code)
+	}
+	return text
 }
 
 func grouped(n int64) string {

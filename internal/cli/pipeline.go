@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/headrace/headrace/internal/catalog"
 	"github.com/headrace/headrace/internal/diag"
@@ -36,11 +37,10 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 		return err
 	}
 	defer detach()
-	p, rest, err := c.compile(f.pipelineFile, set.Args())
+	p, err := c.compile(&f, set.Args())
 	if err != nil {
 		return err
 	}
-	f.inputs = append(f.inputs, rest...)
 	if f.printPlan {
 		return c.print(string(p.JSON()) + "\n")
 	}
@@ -57,23 +57,32 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 	return c.execute(ctx, p, &f, limits)
 }
 
-// compile reads the pipeline from its file, or else from the first argument, and returns the other arguments.
-func (c *Command) compile(path string, arguments []string) (p *plan.Plan, rest []string, err error) {
+// compile reads the pipeline from its file, or else from the first argument. The other arguments are inputs.
+func (c *Command) compile(f *flags, arguments []string) (p *plan.Plan, err error) {
 	var text string
 	switch {
-	case path != "":
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return nil, nil, diag.Usage("%s", diag.System(err, "read the pipeline %s", path).Message)
+	case f.pipelineFile != "":
+		if text, err = readPipeline(f.pipelineFile); err != nil {
+			return nil, err
 		}
-		text = string(content)
 	case len(arguments) == 0:
-		return nil, nil, diag.Usage("there is no pipeline").WithFix("Give one, as in: headrace -i data.csv 'csv | head 10 | table'")
+		return nil, diag.Usage("there is no pipeline").WithFix("Give one, as in: headrace -i data.csv 'csv | head 10 | table'")
 	default:
 		text, arguments = arguments[0], arguments[1:]
 	}
-	p, err = catalog.Compile(text, c.Catalog)
-	return p, arguments, err
+	f.inputs = append(f.inputs, arguments...)
+	if p, err = catalog.CompileAt(text, c.Catalog, f.place()); err == nil && p.Document != nil {
+		f.adopt(p.Document)
+	}
+	return p, err
+}
+
+func readPipeline(path string) (string, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return "", diag.Usage("%s", diag.System(err, "read the pipeline %s", path).Message)
+	}
+	return strings.TrimPrefix(string(content), "\ufeff"), nil
 }
 
 func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits engine.Limits) (err error) {
@@ -90,6 +99,14 @@ func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits en
 	}
 	var files output.Files
 	defer files.Discard()
+	// The quarantine is created first, and so is in place before the output is.
+	if options.Stdin = c.Stdin; p.Document != nil && p.Document.Quarantine == "-" {
+		options.Channels[flow.Rejects] = harmless(c.Stdout)
+	} else if p.Document != nil && p.Document.Quarantine != "" {
+		if options.Channels[flow.Rejects], err = files.Create(p.Document.Quarantine); err != nil {
+			return err
+		}
+	}
 	if f.output != "" && f.output != "-" {
 		if err := options.WriteTo(&files, f.output); err != nil {
 			return err

@@ -69,7 +69,7 @@ func readShortNumbers(cells, out Vector, row int, comma bool) int {
 		negative := uint(Bit(byte(word) == '-'))
 		word, size = word>>(8*negative), size-negative
 		n, ok := number.ParseWord(word, size)
-		if isCode := uint16(word)&0xf0ff == 0x3030 && size > 1; !ok || isCode || size == 0 {
+		if isCode := uint16(word)&0xf0ff == 0x3030 && size > 1 || byte(word) == '.'; !ok || isCode || size == 0 {
 			break
 		}
 		outTags[row], outBits[row] = Tag(n.Scale), n.Bits^-int64(negative)+int64(negative)
@@ -104,7 +104,7 @@ func (f *Field) convertCell(cell Value, as Reading) (Value, bool) {
 	case as == AsTimes:
 		fits = cell.Tag.IsTime()
 	case as == AsBools && cell.Tag.IsString():
-		value, fits = ParseBool(cell.Text)
+		value, fits = f.parseBool(cell.Text)
 	case as == AsBools:
 		fits = cell.Tag == Bool
 	case cell.Tag.IsString() || cell.Tag == Numeral:
@@ -139,13 +139,13 @@ func (f *Field) ownValue(cell Value) Value {
 			}
 		}
 	}
-	if cell.Tag == Raw && guess || cell.Tag.IsString() && f.Type.IsTime() {
+	if cell.Tag == Raw && guess && !f.JSONOnly || cell.Tag.IsString() && f.Type.IsTime() {
 		if value, fits := f.parseTime(cell.Text); fits {
 			return value
 		}
 	}
 	if cell.Tag == Raw && (guess || f.Type == TypeBool) {
-		if value, fits := ParseBool(cell.Text); fits {
+		if value, fits := f.parseBool(cell.Text); fits {
 			return value
 		}
 	}
@@ -165,6 +165,9 @@ func FitsNumber(text []byte, form number.Form) bool {
 }
 
 func (f *Field) parseNumber(cell Value) (number.Num, number.Form) {
+	if f.JSONOnly && cell.Tag != Numeral && !IsJSONNumber(cell.Text) {
+		return number.Num{}, 0
+	}
 	if f.Notation == nil || cell.Tag == Numeral {
 		return number.Parse(cell.Text)
 	}
@@ -183,6 +186,11 @@ func (f *Field) parseTime(text []byte) (Value, bool) {
 	}
 	moment, ok := calendar.ParseISO(text)
 	return MomentValue(moment), ok
+}
+
+func (f *Field) parseBool(text []byte) (Value, bool) {
+	value, fits := ParseBool(text)
+	return value, fits && (!f.JSONOnly || string(text) == "true" || string(text) == "false")
 }
 
 // ParseBool reads true or false, in any case.

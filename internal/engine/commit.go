@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -57,23 +58,33 @@ func (p *phase) record(events []flow.Event, trips []trip) error {
 		p.links[i].arrived.rows += trip.arrived.rows
 		p.links[i].arrived.batches += trip.arrived.batches
 	}
-	var lines [flow.ChannelCount][]byte
+	var records [flow.ChannelCount][][]byte
 	for i := range events {
 		switch e := &events[i]; e.Kind {
 		case flow.RecordEvent:
-			lines[e.Channel] = append(append(lines[e.Channel], e.Data...), '\n')
+			records[e.Channel] = append(records[e.Channel], e.Data)
 		case flow.CountEvent:
 			p.stages[e.Step].count(e.Name, e.Count)
 		case flow.WarningEvent:
 			p.warn(e)
 		}
 	}
-	for channel, text := range lines {
-		if err := p.send(flow.Channel(channel), text); err != nil {
+	for channel, lines := range records {
+		if err := p.deliver(flow.Channel(channel), lines); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *run) deliver(channel flow.Channel, records [][]byte) error {
+	if len(records) == 0 {
+		return nil
+	}
+	if take := r.diverted[channel]; take != nil {
+		return take(records)
+	}
+	return r.send(channel, append(bytes.Join(records, []byte("\n")), '\n'))
 }
 
 func (r *run) send(channel flow.Channel, lines []byte) error {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/plan"
 )
 
 // env implements op.Env for one step.
@@ -14,13 +16,35 @@ type env struct {
 	stage *stage
 }
 
-func (e *env) Open(path string) (*flow.Table, error) {
+func (e *env) Open(path string) (*flow.Table, error) { return e.open(path, nil) }
+
+func (e *env) OpenWith(path string, decoder op.Declared, arguments any) (*flow.Table, error) {
+	codec := &plan.Step{Decl: decoder, Args: arguments}
+	if path != "-" {
+		return e.open(path, codec)
+	}
+	if e.Stdin == nil {
+		return nil, diag.Usage("standard input is not there for a second input to read").WithFix("Give the input a file's path.")
+	}
+	table, err := e.openLookup(e.stage.index, Input{Reader: e.Stdin}, codec)
+	if err == nil {
+		table.Schema.NeedAll()
+	}
+	return table, err
+}
+
+func (e *env) Divert(channel flow.Channel, take func(records [][]byte) error) io.Writer {
+	e.diverted[channel] = take
+	return e.Channels[channel]
+}
+
+func (e *env) open(path string, codec *plan.Step) (*flow.Table, error) {
 	file, err := e.openNamed(path, false)
 	if err != nil {
 		return nil, err
 	}
 	e.closers = append(e.closers, file)
-	table, err := e.openLookup(e.stage.index, Input{Name: path, Reader: file})
+	table, err := e.openLookup(e.stage.index, Input{Name: path, Reader: file}, codec)
 	if err != nil {
 		return nil, err
 	}

@@ -79,10 +79,10 @@ func (d *decoding) Close() error {
 }
 
 // openLookup starts decoding a second input on behalf of the stage at index.
-func (r *run) openLookup(index int, source Input) (table *flow.Table, err error) {
-	settings := format.Settings{ChunkSize: r.ChunkSize, JSONSpellings: r.JSONSpellings}
+func (r *run) openLookup(index int, source Input, stated *plan.Step) (table *flow.Table, err error) {
+	settings := format.Settings{ChunkSize: r.ChunkSize}
 	err = r.call(index, func(t *flow.Task) error {
-		d, err := r.decode(t, source, &format.Input{Number: r.numberInput(source.Name), Settings: settings}, nil)
+		d, err := r.decode(t, source, &format.Input{Number: r.numberInput(source.Name), Settings: settings}, stated)
 		if err == nil {
 			table, r.closers = d.Table, append(r.closers, d)
 		}

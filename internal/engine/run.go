@@ -30,6 +30,8 @@ type Options struct {
 	Opened   func(Found)
 	OpenOnly bool
 
+	// Stdin is for a document whose second input is standard input.
+	Stdin  io.Reader
 	Output io.Writer
 	// OutputName and Terminal choose the output's codec, where the plan leaves it out.
 	OutputName string
@@ -81,6 +83,8 @@ type run struct {
 	earlierTasks int64
 	closers      []io.Closer
 	secrets      op.Secrets
+	// diverted take a channel's records in place of its writer.
+	diverted [flow.ChannelCount]func(records [][]byte) error
 
 	// mu guards what commits write, since a step may pull a second input while other tasks commit.
 	mu        sync.Mutex

@@ -15,6 +15,8 @@ type Result struct {
 	// Dropped and Added count the rows by which steps shrank or grew the stream.
 	Dropped, Added, Quarantined, Skipped int64
 	Warnings                             []diag.Warning
+	// Rejects counts a document's quarantined rows, and is nil for a plan with no quarantine.
+	Rejects []flow.RejectCount
 }
 
 func (s *stage) counted(name string) int64 {
@@ -93,6 +95,9 @@ func (r *run) result() *Result {
 		var quarantined int64
 		for _, part := range s.stages {
 			quarantined += part.counted(flow.Quarantined)
+			if rejecter, ok := part.Operator.(flow.Rejecter); ok {
+				result.Rejects = rejecter.Rejects()
+			}
 		}
 		lost := s.stages[0].arrived.rows - s.next.arrived.rows - quarantined
 		result.Quarantined += quarantined
@@ -131,6 +136,13 @@ func (r *run) writeStats(result *Result) error {
 	summary := flow.Record{}.With("rows_in", result.RowsIn).With("rows_out", result.RowsOut).
 		With("bytes_in", result.BytesIn).With("bytes_out", result.BytesOut).With("rows_dropped", result.Dropped).
 		With("rows_added", result.Added).With(flow.Quarantined, result.Quarantined).With(flow.Skipped, result.Skipped)
+	if result.Rejects != nil {
+		rejects := []flow.Record{}
+		for _, c := range result.Rejects {
+			rejects = append(rejects, flow.Record{}.With("operation", c.Operation).With("code", c.Code).With("count", c.Count))
+		}
+		summary = summary.With("rejects", rejects)
+	}
 	add(r.stages[0].withOwnStats(summary))
 	add(flow.Record{}.With("type", "step_stats").With("steps", steps))
 	return r.send(flow.Stats, lines)

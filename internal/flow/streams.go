@@ -45,17 +45,29 @@ func Once(work func(t *Task) error) Stream {
 
 // Map returns a stream whose batches are changed as they are loaded.
 func Map(s Stream, change func(b *column.Batch) *column.Batch) Stream {
+	return Through(s, func(_ *Task, b *column.Batch) (*column.Batch, error) { return change(b), nil })
+}
+
+// Through is Map for a change that may raise events, or an error that belongs to no row.
+func Through(s Stream, change Func) Stream {
 	return streamFunc(func(t *Task) (Load, error) {
 		load, err := s.Next(t)
 		if load == nil {
 			return nil, err
 		}
 		return func(t *Task) (*column.Batch, error) {
-			b, err := load(t)
+			b, fault := load(t)
 			if b == nil || b.Len == 0 {
-				return nil, err
+				return nil, fault
 			}
-			return change(b), err
+			if !b.Hidden[column.Position].Exists() {
+				b.Hidden[column.Position] = column.Lazy(&column.Counter{Step: 1}, 0)
+			}
+			b, err := change(t, b)
+			if err == nil {
+				err = fault
+			}
+			return b, err
 		}, nil
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
@@ -30,6 +31,8 @@ type Input struct {
 	Separator byte
 	// Secrets are the columns that the codec's diagnostics must not show.
 	Secrets *op.Secrets
+	// Reject, if set, takes the rows that the codec's own options quarantine, in place of the errors channel.
+	Reject func(t *flow.Task, b *column.Batch, row int, code, name, message string)
 	Settings
 
 	closers []io.Closer
@@ -47,7 +50,7 @@ type Settings struct {
 	Follow bool
 	// RowNumbers and Records ask for the hidden columns RowNumber and Record.
 	RowNumbers, Records bool
-	// JSONSpellings infers only numbers and booleans as JSON spells them: no dates, notations or null markers.
+	// JSONSpellings infers only numbers and booleans as JSON spells them: no dates or notations.
 	JSONSpellings bool
 }
 

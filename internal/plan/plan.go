@@ -2,6 +2,7 @@
 package plan
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/headrace/headrace/internal/args"
@@ -15,7 +16,13 @@ type Plan struct {
 	// Source is a format.Opener's step and Sink an encoder's. Either is nil if left to the files' names.
 	Source, Sink *Step
 	Steps        []*Step
+	// Document is set where the plan was made from a pipeline document.
+	Document *Document
 }
+
+// Document is a pipeline document's compact JSON, and the paths that it names. A path is - for a
+// standard stream, and Quarantine is empty where there is none.
+type Document struct{ Text, Source, Sink, Quarantine string }
 
 // Step is an operation or a codec with its arguments.
 type Step struct {
@@ -82,8 +89,11 @@ func (p *Plan) All() []*Step {
 	return all
 }
 
-// String spells the plan in the pipe language.
+// String spells the plan in the pipe language, or as the document that it was made from.
 func (p *Plan) String() string {
+	if p.Document != nil {
+		return p.Document.Text
+	}
 	var stages []string
 	for _, s := range p.All() {
 		stages = append(stages, strings.Join(append([]string{s.Word()}, args.ToWords(s.Args)...), " "))
@@ -98,5 +108,9 @@ func (p *Plan) JSON() []byte {
 		step := flow.Record{}.With("op", s.Name()).With("args", args.ToJSON(s.Args))
 		steps = append(steps, append(step, s.Contract().Record()...))
 	}
-	return flow.Record{}.With("steps", steps).JSON()
+	record := flow.Record{}.With("steps", steps)
+	if p.Document != nil {
+		record = record.With("document", json.RawMessage(p.Document.Text))
+	}
+	return record.JSON()
 }

@@ -35,7 +35,10 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, codec string) (*flow.Ta
 		return nil, err
 	}
 	options := a.TypeOptions
-	schema, options.Types = declare(schema, a.Types)
+	// A document may declare a key that the sample lacks only where later rows could have it.
+	if !in.JSONSpellings || !p.sampledAll || len(schema) == 0 {
+		schema, options.Types = declare(schema, a.Types)
+	}
 	if err := options.Infer(in, schema, nil); err != nil {
 		return nil, err
 	}
@@ -74,6 +77,7 @@ func (p *parser) sample(t *flow.Task) (column.Schema, error) {
 		if r.failed || r.TooLarge || len(data) >= format.SampleBytes && r.Consumed > 0 {
 			return limit // reading on would add no row
 		}
+		p.sampledAll = final && rows < limit
 		return rows
 	})
 	if err != nil {

@@ -33,6 +33,8 @@ type parser struct {
 	schema  column.Schema
 	columns map[string]int32
 	stated  []bool
+	// sampledAll is set where the sample holds every row.
+	sampledAll bool
 
 	// closed is set once Report has seen the end of the array.
 	closed bool

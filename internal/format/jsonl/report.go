@@ -1,6 +1,9 @@
 package jsonl
 
 import (
+	"bytes"
+
+	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
@@ -91,6 +94,12 @@ func (p *parser) reportRecord(t *flow.Task, at flow.Place, note format.Note) err
 	case p.args.OnError == "fail":
 		send("fail", "error")
 		return p.text.Fault(note.Line, describe(note, "").WithFix("Correct it, or leave out on_error=fail to skip such records."))
+	case p.args.OnError == "quarantine" && p.text.Reject != nil:
+		t.Count(at, flow.Quarantined, 1)
+		line := column.NewBatch(t.Arena, 1)
+		line.Hidden[column.Position], line.Hidden[column.Origin] = column.Constant(column.IntValue(at.Position)), column.Constant(column.IntValue(at.Origin))
+		line.Hidden[column.Record] = column.Constant(column.Value{Tag: column.Text, Text: bytes.ToValidUTF8(note.Raw, []byte("\uFFFD"))})
+		p.text.Reject(t, line, 0, "INVALID_JSON", "", "the line "+describe(note, "").Message)
 	case p.args.OnError == "quarantine":
 		t.Count(at, flow.Skipped, 1)
 		send("quarantine", "error")

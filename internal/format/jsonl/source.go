@@ -119,7 +119,11 @@ func (s *source) Load(a *memory.Arena, index int, rows []int32, count int) colum
 	if s.rewrites && slices.ContainsFunc(cells, s.isRewritten) {
 		built := column.NewBuilder(a, count)
 		for row, cell := range cells {
-			s.value(cell).Put(built, row)
+			if v := s.value(cell); v.Kind == jsontext.Loose && s.stated[index] && s.text.JSONSpellings {
+				built.PutText(row, column.Text, v.Text) // a document's string is spelled as in the file
+			} else {
+				v.Put(built, row)
+			}
 		}
 		out = built.Vector
 	} else {

@@ -13,6 +13,10 @@ import (
 
 // Grouping is a key and the results that are wanted for each of its groups.
 type Grouping struct {
+	// KeepNulls makes null a value like any other for first, last, list and n_unique.
+	// FloatSums gives the float nearest the exact sum of a float column.
+	KeepNulls, FloatSums bool
+
 	binder  *op.Binder
 	key     []int
 	schema  column.Schema

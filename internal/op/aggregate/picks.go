@@ -84,18 +84,20 @@ func (e *extremes) add(r *keyed.Rows, cells column.Vector) error {
 // ends keeps the first cell that is not null, or the last, as it came.
 type ends struct {
 	picks
-	field *column.Field
-	last  bool
+	field           *column.Field
+	last, keepNulls bool
 }
 
 func newEnds(last bool) func(*state, *column.Reader) accumulator {
-	return func(_ *state, in *column.Reader) accumulator { return &ends{field: &in.Field, last: last} }
+	return func(s *state, in *column.Reader) accumulator {
+		return &ends{field: &in.Field, last: last, keepNulls: s.KeepNulls}
+	}
 }
 
 func (e *ends) add(r *keyed.Rows, cells column.Vector) error {
 	for _, row := range r.Rows {
 		if id := r.IDs[row]; e.last || !e.of[id].set {
-			if v := cells.At(int(row)); !e.field.IsNull(v) {
+			if v := cells.At(int(row)); e.keepNulls || !e.field.IsNull(v) {
 				e.keep(id, v)
 			}
 		}

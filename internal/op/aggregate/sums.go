@@ -51,12 +51,14 @@ func (c *counts) result(_ *flow.Task, id int) (column.Value, error) {
 
 type sums struct {
 	perGroup[number.Sum]
-	in   *column.Reader
-	mean bool
+	in          *column.Reader
+	mean, float bool
 }
 
 func newSums(mean bool) func(*state, *column.Reader) accumulator {
-	return func(_ *state, in *column.Reader) accumulator { return &sums{in: in, mean: mean} }
+	return func(s *state, in *column.Reader) accumulator {
+		return &sums{in: in, mean: mean, float: s.FloatSums && in.Field.Type == column.TypeFloat}
+	}
 }
 
 func (s *sums) add(r *keyed.Rows, cells column.Vector) error {
@@ -83,6 +85,13 @@ func (s *sums) result(_ *flow.Task, id int) (column.Value, error) {
 		return column.NullValue, nil
 	} else if s.mean {
 		return column.FloatValue(sum.Mean()), nil
+	}
+	if s.float && sum.Finite() {
+		nearest, _ := sum.Rat().Float64()
+		if math.IsInf(nearest, 0) {
+			return column.NullValue, diag.Data("the sum overflows a float").InColumn(s.in.Field.Name).WithFix("Scale the values down first.")
+		}
+		return column.FloatValue(nearest), nil
 	}
 	total, long, fits := sum.Total()
 	switch {

@@ -17,8 +17,9 @@ import (
 // values keeps every value in a sorter, keyed by its group first, so that even one huge group spills.
 type values struct {
 	perGroup[int64]
-	field  *column.Field
-	sorter *spill.Sorter
+	field     *column.Field
+	sorter    *spill.Sorter
+	keepNulls bool
 	// record appends the rest of a value's key, and its payload.
 	record func(key, payload []byte, v column.Value, ordinal int64) (_, _ []byte)
 
@@ -35,7 +36,7 @@ func (v *values) add(r *keyed.Rows, cells column.Vector) error {
 	ids, payloads, count := column.NewBuilder(r.Batch.Arena, len(r.Rows)), column.NewBuilder(r.Batch.Arena, len(r.Rows)), 0
 	for _, row := range r.Rows {
 		cell, id := cells.At(int(row)), r.IDs[row]
-		if v.field.IsNull(cell) {
+		if !v.keepNulls && v.field.IsNull(cell) {
 			continue
 		}
 		room := len(cell.Text) + 48
@@ -81,9 +82,11 @@ type distinct struct {
 }
 
 func newDistinct(s *state, in *column.Reader) accumulator {
-	return &distinct{values: s.newValues(in, func(key, payload []byte, v column.Value, _ int64) (_, _ []byte) {
+	d := &distinct{values: s.newValues(in, func(key, payload []byte, v column.Value, _ int64) (_, _ []byte) {
 		return keys.AppendSortKey(key, v, keys.Direction{}), payload
 	})}
+	d.keepNulls = s.KeepNulls
+	return d
 }
 
 func (d *distinct) result(t *flow.Task, id int) (column.Value, error) {
@@ -105,12 +108,14 @@ type lists struct {
 
 func newLists(s *state, in *column.Reader) accumulator {
 	const alwaysFits, largestCell = 1 << 20, 1 << 30
-	return &lists{
+	l := &lists{
 		most: min(max(s.binder.Memory.Share()/8, alwaysFits), largestCell),
 		values: s.newValues(in, func(key, payload []byte, v column.Value, ordinal int64) (_, _ []byte) {
 			return keys.AppendOrdinal(key, ordinal), in.Field.AppendJSON(payload, v)
 		}),
 	}
+	l.keepNulls = s.KeepNulls
+	return l
 }
 
 func (l *lists) result(t *flow.Task, id int) (column.Value, error) {

@@ -54,10 +54,11 @@ func filteringJoin(name string, how How, summary, out string) *op.Decl[filterArg
 }
 
 type filterArgs struct {
-	File       op.File  `arg:"file,positional,required" help:"The lookup file."`
-	On         keyPairs `arg:"on,required" help:"The key's columns, each with =NAME where the file calls it otherwise."`
-	NullsEqual bool     `arg:"nulls_equal" help:"Let null keys match each other."`
-	Sorted     bool     `arg:"sorted" help:"Both inputs rise by the key, which is checked, so the file is not kept."`
+	File        op.File  `arg:"file,positional,required" help:"The lookup file."`
+	On          keyPairs `arg:"on,required" help:"The key's columns, each with =NAME where the file calls it otherwise."`
+	NullsEqual  bool     `arg:"nulls_equal" help:"Let null keys match each other."`
+	Sorted      bool     `arg:"sorted" help:"Both inputs rise by the key, which is checked, so the file is not kept."`
+	Cardinality string   `arg:"cardinality" default:"many_to_many" enum:"many_to_many|many_to_one|one_to_one" help:"Fail if a key repeats in the file (many_to_one), or on either side (one_to_one)."`
 	LookupCaps
 	MaxMatches    int64 `arg:"max_matches_per_row" min:"0" help:"Fail at a row that has more matches."`
 	MaxOutputRows int64 `arg:"max_output_rows" min:"0" help:"Fail beyond this many rows of output."`
@@ -72,6 +73,13 @@ type joinArgs struct {
 func (a *joinArgs) Check() error {
 	if a.Sorted && hows[a.How] == Full {
 		return diag.Usage("how=full does not go with sorted").AtWord("sorted").WithFix("Leave sorted out: the step spills if it has to.")
+	}
+	return a.filterArgs.Check()
+}
+
+func (a *filterArgs) Check() error {
+	if a.Sorted && (a.Cardinality == OneToOne || a.Cardinality == ManyToOne) {
+		return diag.Usage("cardinality does not go with sorted").AtWord("sorted").WithFix("Leave sorted out, or state max_matches_per_row=1.")
 	}
 	return nil
 }
@@ -90,12 +98,14 @@ func bindJoin(b *op.Binder, a *filterArgs, how How) (op.Bound, error) {
 				WithFix("Raise the cap, or remove the file's repeated keys.")
 		}
 	}
-	bound, err := m.Bind(b)
-	if bound.Schema = schema; a.MaxOutputRows > 0 {
+	bound, err := m.BindChecked(b, a.Cardinality, func(b *op.Binder) (op.Bound, error) {
+		bound, err := m.Bind(b)
+		bound.Schema = schema
+		return bound, err
+	})
+	if a.MaxOutputRows > 0 {
 		fault := diag.Data("the output has more rows than max_output_rows=%d allows", a.MaxOutputRows).WithFix("Raise the cap, or leave it out.")
-		bound.Next = func(*op.Binder) (op.Bound, error) {
-			return op.Bound{Operator: atMost(a.MaxOutputRows, fault), Ordered: true, ReadsOnlyNamed: true}, nil
-		}
+		bound = bound.Then(op.Bound{Operator: atMost(a.MaxOutputRows, fault), Ordered: true, ReadsOnlyNamed: true})
 	}
 	return bound, err
 }

@@ -102,6 +102,11 @@ func bindSort(b *op.Binder, a *sortArgs) (op.Bound, error) {
 	return op.Bound{Operator: s, ReadsOnlyNamed: true, OnlyPicksRows: true}, err
 }
 
+// BindOrder returns the operator that sorts in an order.
+func BindOrder(b *op.Binder, by keys.Order) op.Bound {
+	return op.Bound{Operator: &sorting{binder: b, order: by, sorter: b.Spill.NewSorter(b.Workers)}, ReadsOnlyNamed: true}
+}
+
 // BindLargestFirst returns the operator that sorts by one column, descending.
 func BindLargestFirst(b *op.Binder, name op.Column) (op.Bound, error) {
 	return bindSort(b, &sortArgs{sortKeys{{name, true}}})

@@ -1,0 +1,102 @@
+package strict
+
+import (
+	"bytes"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/keys"
+	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/op/keyed"
+	"github.com/headrace/headrace/internal/spill"
+)
+
+// held keeps a step's rows in their order, while answers for them are found in another.
+// Both are keyed by the rows' ordinals, and both spill.
+type held struct {
+	binder  *op.Binder
+	rows    *spill.Run
+	answers *spill.Sorter
+}
+
+func hold(b *op.Binder) *held { return &held{b, b.Spill.NewSpool(), b.Spill.NewSorter(b.Workers)} }
+
+// add keeps the step's batch. It takes lane 0.
+func (h *held) add(t *flow.Task, b *column.Batch) error {
+	packed := column.Pack(b, h.binder.KeepOrigin)
+	return t.InOrder(0, func() (err error) {
+		var key [8]byte
+		for row := 0; row < b.Len && err == nil; row++ {
+			err = h.rows.Add(keys.AppendOrdinal(key[:0], t.Ordinal+int64(row)), packed.Bytes(row))
+		}
+		return err
+	})
+}
+
+// answer gives the rows with some ordinals a cell each.
+func (h *held) answer(worker int, a *memory.Arena, ordinals []int64, cells column.Vector) error {
+	values := column.NewBuilder(a, len(ordinals))
+	for i := range ordinals {
+		cell := cells.At(i)
+		values.Close(i, column.Text, column.AppendCell(values.Open(len(cell.Text)+longestScalar), cell))
+	}
+	return h.answers.Add(worker, spill.Records{Keys: keyed.OrdinalKeys(a, ordinals, column.EveryRow(a, len(ordinals))), Values: values.Vector})
+}
+
+// release streams the rows that have an answer, as finish joins the two.
+func (h *held) release(t *flow.Task, finish func(b *column.Batch, answers column.Vector) *column.Batch) (flow.Stream, error) {
+	if err := h.rows.End(); err != nil {
+		return nil, err
+	}
+	sorted, err := h.answers.Reader(t)
+	if err != nil {
+		return nil, err
+	}
+	answers := &cursor{reader: sorted}
+	return h.rows.Stream(func(t *flow.Task, records spill.Records) (*column.Batch, error) {
+		b := column.Unpack(t.Arena, records.Values, len(h.binder.In))
+		kept, cells := b.Rows(), column.NewBuilder(t.Arena, b.Len)
+		err := t.InOrder(0, func() error {
+			for row := range b.Len {
+				key, value, err := answers.peek()
+				if err != nil {
+					return err
+				}
+				if bytes.Equal(key, records.Keys.Bytes(row)) {
+					cell, _ := column.ReadCell(value)
+					cells.Put(len(kept), cell)
+					kept = append(kept, int32(row))
+					answers.advance()
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		return finish(b.Keep(kept), cells.Vector), nil
+	}), nil
+}
+
+// cursor reads records one at a time.
+type cursor struct {
+	reader spill.Reader
+	arena  memory.Arena
+	unread spill.Records
+	ended  bool
+}
+
+// peek returns the current record, which lives until the next one is asked for, or a nil key at the end.
+func (c *cursor) peek() (key, value []byte, err error) {
+	if c.unread.Len() == 0 && !c.ended {
+		c.arena.Reset()
+		c.unread, err = c.reader.Read(&c.arena)
+	}
+	if c.ended = c.unread.Len() == 0; c.ended || err != nil {
+		return nil, nil, err
+	}
+	return c.unread.Keys.Bytes(0), c.unread.Values.Bytes(0), nil
+}
+
+func (c *cursor) advance() { c.unread = c.unread.Slice(1, c.unread.Len()) }

@@ -13,6 +13,7 @@ import (
 	"github.com/headrace/headrace/internal/op/features"
 	"github.com/headrace/headrace/internal/op/groups"
 	"github.com/headrace/headrace/internal/op/joins"
+	"github.com/headrace/headrace/internal/op/model"
 	"github.com/headrace/headrace/internal/op/nested"
 	"github.com/headrace/headrace/internal/op/order"
 	"github.com/headrace/headrace/internal/op/profile"
@@ -34,6 +35,7 @@ func New() *plan.Catalog {
 			{Title: "Joins and sets", Operations: joins.Operations},
 			{Title: "Reshaping", Operations: reshape.Operations},
 			{Title: "Preparing for models", Operations: features.Operations},
+			{Title: "Prepared transforms", Operations: model.Operations},
 			{Title: "Nested JSON", Operations: nested.Operations},
 			{Title: "Profiles", Operations: profile.Operations},
 			{Title: "Checks", Operations: checks.Operations},

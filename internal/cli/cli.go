@@ -38,6 +38,8 @@ func subcommands() []subcommand {
 		{"help", "help [STEP]", "Describe a step, codec or function, or list them all.", (*Command).help},
 		{"functions", "functions", "List the table functions that call can run.", (*Command).functions},
 		{"worker", "worker", "Serve table functions and pipelines to DuckDB; see worker --help.", (*Command).worker},
+		{"fit", "fit FILE -o PLAN", "Learn imputation, scaling and encoding, for the step apply.", (*Command).fit},
+		{"show", "show PLAN", "Print what a plan has learned.", (*Command).show},
 		{"completion", "completion SHELL", "Print the completion script for bash, zsh or fish.", (*Command).completion},
 		{name: "complete", run: (*Command).complete},
 		{"check", "check DOCUMENT", "Report all that is wrong with a pipeline document.", (*Command).check},

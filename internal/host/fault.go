@@ -6,7 +6,7 @@ import (
 
 // Fault is an error or a warning as hosts get it.
 type Fault struct {
-	// Kind is pipeline, data or system.
+	// Kind is pipeline, data, system or transform.
 	Kind string `json:"kind"`
 	// Text is all of it, as the command prints it.
 	Text   string  `json:"text"`
@@ -20,12 +20,18 @@ type Fault struct {
 	// Span is the start and the end of the wrong part of the pipeline's text, in UTF-8 bytes.
 	Span []int `json:"span,omitempty"`
 
+	// Number is a prepared transform's code.
+	Number int `json:"number,omitempty"`
+
 	// Code and Count are a warning's.
 	Code  string `json:"code,omitempty"`
 	Count int64  `json:"count,omitempty"`
 }
 
 func newFault(err error) *Fault {
+	if f := newTransformFault(err); f != nil {
+		return f
+	}
 	e := diag.From(err)
 	f := &Fault{
 		Kind: [...]string{diag.KindData: "data", diag.KindUsage: "pipeline", diag.KindSystem: "system"}[e.Kind],

@@ -17,6 +17,16 @@ func methods() map[string]method {
 		"open":         typed(openRun),
 		"step":         typed(stepRun),
 		"close":        typed(closeHandle),
+
+		"transform.limits":   limited(transformLimits),
+		"transform.recipe":   limited(transformRecipe),
+		"transform.analyzer": limited(transformAnalyzer),
+		"transform.push":     withTransformer(true, transformPush),
+		"transform.finalize": withTransformer(true, transformFinalize),
+		"transform.import":   limited(transformImport),
+		"transform.export":   limited(transformExport),
+		"transform.apply":    limited(transformApply),
+		"transform.run":      withTransformer(false, transformRun),
 	}
 }
 

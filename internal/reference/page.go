@@ -147,7 +147,11 @@ func (p *page) example(e op.Example) {
 	}
 	part("in", e.In)
 	for _, name := range slices.Sorted(maps.Keys(e.Files)) {
-		part("file", name+":\n"+e.Files[name])
+		if strings.ContainsRune(e.Files[name], 0) {
+			part("file", name+", which is not text")
+		} else {
+			part("file", name+":\n"+e.Files[name])
+		}
 	}
 	part("out", e.Out)
 	p.printf("```\n")

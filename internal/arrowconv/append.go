@@ -42,8 +42,8 @@ func appending[T any](add func(T), convert func(v column.Value) (T, bool)) appen
 
 func valueAppender(builder array.Builder, f arrow.Field, computed bool) appender {
 	switch b := builder.(type) {
-	case *array.ExtensionBuilder:
-		return valueAppender(b.Builder, f, computed)
+	case interface{ StorageBuilder() array.Builder }:
+		return valueAppender(b.StorageBuilder(), f, computed)
 	case *array.BooleanBuilder:
 		return appending(b.Append, func(v column.Value) (bool, bool) { return v.Bits != 0, v.Tag == column.Bool })
 	case *array.Float64Builder:

@@ -2,6 +2,7 @@ package columnar
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"strings"
@@ -63,7 +64,13 @@ func (s *arrowRows) openFile(options []ipc.Option) (*arrow.Schema, error) {
 		return nil, err
 	}
 	var reader *ipc.FileReader
-	if err := s.guard(func() (err error) { reader, err = ipc.NewFileReader(file, options...); return err }); err != nil {
+	err = s.guard(func() (err error) {
+		if err = verifyFooter(file); err == nil {
+			reader, err = ipc.NewFileReader(file, options...)
+		}
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	done, count := 0, reader.NumRecords()
@@ -86,7 +93,11 @@ func (s *arrowRows) openStream(options []ipc.Option) (schema *arrow.Schema, err 
 		if start, _ := source.Peek(len(continuation)); string(start) != continuation {
 			return diag.Data("the input is not Arrow IPC").WithFix("Start the pipeline with the codec of its format.")
 		}
-		if reader, err = ipc.NewReader(source, options...); err == nil {
+		first, err := readSchemaMessage(source)
+		if err != nil {
+			return err
+		}
+		if reader, err = ipc.NewReader(io.MultiReader(bytes.NewReader(first), source), options...); err == nil {
 			schema = reader.Schema()
 		}
 		return err

@@ -45,11 +45,14 @@ func openParquet(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, er
 	}
 	allocator := &cappedAllocator{reading: &s.reading}
 	properties := parquet.NewReaderProperties(allocator)
-	properties.BufferedStreamEnabled, properties.PageStreamingEnabled = true, false
+	properties.BufferedStreamEnabled = true
 	properties.MaxCompressedPageSize, properties.MaxUncompressedPageSize = a.MaxBlockBytes, a.MaxBlockBytes
 	var fields []arrow.Field
 	err = s.guard(func() error {
 		reader, err := file.NewParquetReader(source, file.WithReadProps(properties))
+		if err == nil {
+			err = verifyStoredSchema(reader.MetaData().KeyValueMetadata().FindValue("ARROW:schema"))
+		}
 		if err != nil {
 			return err
 		}

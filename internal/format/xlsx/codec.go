@@ -47,9 +47,10 @@ var Codec = format.Codec{
 }
 
 type decodeArgs struct {
-	Sheet          string `arg:"sheet" help:"The sheet's name, or its number from 1; the first visible one with cells if omitted."`
+	Sheet          string `arg:"sheet" help:"The sheet's name, or its number from 1; the first visible one with a table if omitted."`
 	Header         bool   `arg:"header" default:"true" help:"Whether the first row holds the names; if not, they are col1, col2 and so on."`
 	Skip           *int   `arg:"skip" min:"0" help:"Rows to discard before the header; title rows are detected if omitted."`
+	TrimBlanks     bool   `arg:"trim_ws" default:"true" help:"Whether text loses its outer spaces and tabs, as in a CSV file saved from the sheet."`
 	SkipEmptyRows  bool   `arg:"skip_empty_rows" default:"true" help:"Whether empty rows inside the table are skipped, or are rows of nulls."`
 	MaxColumns     int    `arg:"max_columns" default:"8192" min:"1" max:"65536" help:"The most cells that a row may have."`
 	MaxRecordBytes int    `arg:"max_record_bytes" default:"67108864" min:"1" max:"1073741824" help:"The longest row."`

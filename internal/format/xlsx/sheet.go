@@ -179,6 +179,9 @@ func (r *sheetRows) addCell(at int, kind byte, look style) (err error) {
 		return err
 	}
 	if value.Tag.IsSpan() {
+		if start, end := column.BlankBounds(value.Text); r.args.TrimBlanks {
+			value.Text = value.Text[start:end]
+		}
 		if len(value.Text) == 0 {
 			return nil
 		}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
@@ -201,60 +200,6 @@ func (w *workbook) scan(part string, visit func(s *scanner) error) error {
 		return err
 	}
 	return s.fault()
-}
-
-// chooseSheet returns the sheet that was asked for, or else the first with cells, and warns of the others.
-func (w *workbook) chooseSheet(t *flow.Task) (sheet, error) {
-	var names []string
-	for _, s := range w.sheets {
-		names = append(names, s.name)
-	}
-	if asked := w.args.Sheet; asked != "" {
-		at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, asked) })
-		if number, err := strconv.Atoi(asked); at < 0 && err == nil {
-			at = number - 1
-		}
-		if at < 0 || at >= len(names) {
-			return sheet{}, diag.Usage("the workbook has no sheet %q", asked).WithFix("Its sheets are %s.", quoted(names)).AtWord(asked)
-		}
-		return w.sheets[at], nil
-	}
-	var filled []sheet
-	for _, hidden := range []bool{false, true} {
-		for _, s := range w.sheets {
-			if s.hidden == hidden && len(filled) <= mostNamed && (!hidden || len(filled) == 0) && w.mayHaveCells(s) {
-				filled = append(filled, s)
-			}
-		}
-	}
-	if len(filled) > 1 {
-		t.Warn(flow.Anywhere, "other_sheets", func() *diag.Error {
-			names = nil
-			for _, s := range filled[1:] {
-				names = append(names, s.name)
-			}
-			warning := diag.Data("only the sheet %q is read, and not %s", diag.Shorten(filled[0].name), quoted(names)).
-				WithFix("State the sheet on the input codec, as in xlsx sheet=%s.", args.Quote(diag.Shorten(filled[0].name)))
-			warning.File = w.in.Name
-			return warning
-		})
-	}
-	return append(filled, w.sheets[0])[0], nil
-}
-
-func (w *workbook) mayHaveCells(s sheet) bool {
-	rows, err := w.openSheet(s)
-	return err != nil || rows.next() || rows.err != nil
-}
-
-const mostNamed = 20
-
-func quoted(names []string) string {
-	var list []string
-	for _, name := range names[:min(len(names), mostNamed)] {
-		list = append(list, strconv.Quote(diag.Shorten(name)))
-	}
-	return strings.Join(list, ", ")
 }
 
 func (w *workbook) explain(cause error) error {

@@ -1,0 +1,181 @@
+"""Files written by pyarrow, DuckDB and openpyxl read right in Headrace, and Headrace's read right there."""
+
+import datetime as dt
+import json
+import os
+import subprocess
+import uuid
+from decimal import Decimal
+
+import duckdb
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def headrace(*arguments, status=0):
+    done = subprocess.run([os.environ["HEADRACE_BINARY"], "-q", *arguments], capture_output=True, encoding="utf-8")
+    assert done.returncode == status, done.stderr
+    return done.stderr if status else done.stdout
+
+
+def write_ipc(table, path, opener=pa.ipc.new_file, **options):
+    with opener(path, table.schema, options=pa.ipc.IpcWriteOptions(**options)) as writer:
+        writer.write_table(table, max_chunksize=1000)
+
+
+MOMENT = dt.datetime(2024, 2, 29, 23, 59, 59, 123456)
+POINT = pa.struct([("x", pa.float32()), ("tags", pa.list_(pa.string())), ("cost", pa.decimal128(5, 2))])
+# Each column's type, a value, and its JSON.
+COLUMNS = {
+    "flag": (pa.bool_(), True, "true"),
+    "tiny": (pa.int8(), -128, "-128"),
+    "huge": (pa.uint64(), 2**64 - 1, "18446744073709551615"),
+    "single": (pa.float32(), 0.1, "0.1"),
+    "double": (pa.float64(), 0.1 + 0.2, "0.30000000000000004"),
+    "money": (pa.decimal128(9, 2), Decimal("-1.50"), "-1.50"),
+    "wide": (pa.decimal128(38, 10), Decimal("1234567890123456789012345678.0123456789"), None),
+    "text": (pa.string(), "007 é", '"007 é"'),
+    "empty": (pa.large_string(), "", '""'),
+    "bytes": (pa.binary(), b"\x00\xffa", '"\\\\x00\\\\xFFa"'),
+    "day": (pa.date32(), dt.date(1969, 12, 31), '"1969-12-31"'),
+    "clock": (pa.time64("us"), dt.time(1, 2, 3, 4), '"01:02:03.000004"'),
+    "local": (pa.timestamp("us"), MOMENT, '"2024-02-29T23:59:59.123456"'),
+    "zoned": (pa.timestamp("ms", "Europe/Oslo"), 1500, '"1970-01-01T00:00:01.5Z"'),
+    "nanos": (pa.timestamp("ns"), 1, '"1970-01-01T00:00:00.000000001"'),
+    "nothing": (pa.null(), None, "null"),
+    "lists": (pa.list_(pa.list_(pa.int32())), [[1, None], [], None], "[[1,null],[],null]"),
+    "point": (POINT, {"x": 1.5, "tags": ["a"], "cost": Decimal("2.10")}, '{"x":1.5,"tags":["a"],"cost":2.10}'),
+    "map": (pa.map_(pa.string(), pa.int64()), [("a", 1), ("b", None)], '{"a":1,"b":null}'),
+}
+EVERY_TYPE = pa.table({name: pa.array([value, None, value] * 3000, t) for name, (t, value, _) in COLUMNS.items()})
+WRITERS = {
+    **{f"{c}.parquet": lambda t, p, c=c: pq.write_table(t, p, compression=c, row_group_size=5000)
+       for c in ["none", "snappy", "gzip", "zstd", "lz4", "brotli"]},
+    "plain.parquet": lambda t, p: pq.write_table(t, p, use_dictionary=False, data_page_version="2.0", data_page_size=99),
+    "file.arrow": write_ipc,
+    "lz4.feather": lambda t, p: write_ipc(t, p, compression="lz4"),
+    "stream.arrows": lambda t, p: write_ipc(t, p, pa.ipc.new_stream, compression="zstd"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_pyarrow_files_read_right(name):
+    WRITERS[name](EVERY_TYPE, name)
+    full = ",".join(f'"{column}":{text or value}' for column, (_, value, text) in COLUMNS.items())
+    nulls = ",".join(f'"{column}":null' for column in COLUMNS)
+    lines = headrace("jsonl", name).splitlines()
+    assert lines[:3] == ["{" + full + "}", "{" + nulls + "}", "{" + full + "}"]
+    assert lines == lines[:3] * 3000
+
+
+@pytest.mark.parametrize("source", ["snappy.parquet", "file.arrow"])
+@pytest.mark.parametrize(
+    "target, read",
+    [
+        ("out.parquet", pq.read_table),
+        ("out.arrow", lambda path: pa.ipc.open_file(path).read_all()),
+        ("out.arrows", lambda path: pa.ipc.open_stream(path).read_all()),
+    ],
+)
+def test_every_type_survives_a_round_trip(source, target, read):
+    WRITERS[source](EVERY_TYPE, source)
+    headrace("skip 1", source, "-o", target)
+    back = read(target)
+    back.validate(full=True)
+    for name in COLUMNS:
+        assert back[name].equals(EVERY_TYPE[name][1:]), name
+
+
+def test_other_layouts_keep_their_values():
+    table = pa.table({
+        "dictionary": pa.array(["a", None, "b"] * 9000).dictionary_encode(),
+        "view": pa.array(["longer than twelve bytes", None, ""] * 9000, pa.string_view()),
+        "seconds": pa.array([MOMENT.replace(microsecond=0), None, None] * 9000, pa.timestamp("s")),
+        "pair": pa.array([[1, 2], None, [3, None]] * 9000, pa.list_(pa.int16(), 2)),
+        "id": pa.array([uuid.UUID(int=7).bytes, None, None] * 9000, pa.uuid()),
+    })  # fmt: skip
+    write_ipc(table, "in.arrow")
+    headrace("skip 0", "in.arrow", "-o", "out.parquet")
+    headrace("skip 0", "in.arrow", "-o", "out.arrow")
+    assert pq.read_table("out.parquet").to_pylist() == table.to_pylist()
+    assert pa.ipc.open_file("out.arrow").read_all().to_pylist() == table.to_pylist()
+
+
+@pytest.mark.parametrize("version", ["V1", "V2"])
+def test_duckdb_files_survive_a_round_trip(version):
+    duckdb.sql(f"""COPY (SELECT i, (i / 100)::DECIMAL(18, 2) AS money, nullif(i % 7, 0)::VARCHAR AS code,
+        'row ' || i AS text, DATE '2024-01-01' + i::INT AS day, make_timestamp(i * 1001) AS moment, i / 7 AS ratio,
+        [i, NULL] AS list, {{'a': i, 'b': ['x']}} AS record, MAP {{i: 'v'}} AS map, md5(i::VARCHAR)::UUID AS id
+        FROM range(30000) t(i)) TO 'in.parquet' (ROW_GROUP_SIZE 10000, PARQUET_VERSION {version})""")
+    assert json.loads(headrace("parquet | skip 150 | head 1 | drop id ratio | jsonl", "in.parquet")) == {
+        "i": 150, "money": 1.5, "code": "3", "text": "row 150", "day": "2024-05-30",
+        "moment": "1970-01-01T00:00:00.150150", "list": [150, None], "record": {"a": 150, "b": ["x"]}, "map": {"150": "v"},
+    }  # fmt: skip
+    headrace("skip 0", "in.parquet", "-o", "out.parquet")
+    theirs, ours = duckdb.sql("FROM 'in.parquet'"), duckdb.sql("FROM 'out.parquet'")
+    assert ours.types == theirs.types
+    assert ours.fetchall() == theirs.fetchall()
+
+
+def test_text_takes_the_sampled_types():
+    with open("in.csv", "w") as file:
+        file.write(
+            "zip,qty,price,day,local,instant\n007,2,1.50,2024-03-31,2024-03-31 10:00,2024-03-31T10:00+02:00\n,NA,,,,\n"
+        )
+    headrace("skip 0", "in.csv", "-o", "out.parquet")
+    table = duckdb.sql("FROM 'out.parquet'")
+    assert list(map(str, table.types)) == [
+        "VARCHAR",
+        "BIGINT",
+        "DOUBLE",
+        "DATE",
+        "TIMESTAMP",
+        "TIMESTAMP WITH TIME ZONE",
+    ]
+    assert table.select("* REPLACE (epoch(instant) AS instant)").fetchall() == [
+        ("007", 2, 1.5, dt.date(2024, 3, 31), dt.datetime(2024, 3, 31, 10), 1711872000),
+        (None,) * 6,
+    ]
+
+
+def test_spark_style_timestamps():
+    pq.write_table(pa.table({"at": [MOMENT]}), "in.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    assert headrace("csv", "in.parquet").startswith("at\n2024-02-29T23:59:59.123456")
+
+
+def test_small_files_that_unpack_to_much():
+    long = pa.DictionaryArray.from_arrays(pa.array([0] * 100_000, pa.int8()), ["x" * 1_000_000])
+    pq.write_table(pa.table({"a": long}), "repeats.parquet", compression="zstd", store_schema=False)
+    assert headrace("parquet | head 3 | derive a=len(a) | csv", "repeats.parquet") == "a\n" + "1000000\n" * 3
+    zeros = pa.table({"a": ["0" * 3_000_000]})
+    pq.write_table(zeros, "page.parquet", compression="zstd")
+    write_ipc(zeros, "batch.arrow", compression="zstd")
+    for codec, name in [("parquet", "page.parquet"), ("arrow", "batch.arrow")]:
+        assert "max_block_bytes=" in headrace(f"{codec} max_block_bytes=1000000 | csv", name, status=1)
+
+
+def test_workbooks_in_both_directions():
+    rows = [
+        ("id", "day", "at", "price", "paid", "note"),
+        ("007", dt.datetime(2024, 3, 31), dt.datetime(2024, 3, 31, 10, 5), 4.35, True, "a<b"),
+    ]
+    book = openpyxl.Workbook()
+    for row in [("Orders of March",), (), *rows]:
+        book.active.append(row)
+    book.active["B4"].number_format = "d mmm yyyy"
+    book.save("in.xlsx")
+    assert (
+        headrace("csv", "in.xlsx")
+        == 'id,day,at,price,paid,note\n007,2024-03-31,2024-03-31T10:05:00,4.35,true,a<b\n'
+    )
+    headrace("derive sum=\"'=1+1'\"", "in.xlsx", "-o", "out.xlsx")
+    sheet = openpyxl.load_workbook("out.xlsx").active
+    assert list(sheet.values) == [(*rows[0], "sum"), (*rows[1], "=1+1")]
+    assert sheet["G2"].data_type == "s"

@@ -12,6 +12,7 @@ import (
 	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op/call"
+	"github.com/headrace/headrace/internal/output"
 	"github.com/headrace/headrace/internal/plan"
 	"github.com/headrace/headrace/tablefn"
 )
@@ -25,7 +26,7 @@ type Pipeline struct {
 	catalog *plan.Catalog
 }
 
-// Compile reads the pipe language, a recipe's name or a JSON plan. The error is an [*Error].
+// Compile reads the pipe language, a recipe's name, a JSON plan or a pipeline document. The error is an [*Error].
 // Columns are checked when the pipeline runs, before it writes anything.
 // Its call steps can name the given functions.
 func Compile(pipeline string, functions ...tablefn.Function) (*Pipeline, error) {
@@ -40,7 +41,7 @@ func Compile(pipeline string, functions ...tablefn.Function) (*Pipeline, error) 
 	return &Pipeline{p, c}, nil
 }
 
-// String returns the pipeline in the pipe language, with aliases resolved.
+// String returns the pipeline in the pipe language, with aliases resolved, or a document as compact JSON.
 func (p *Pipeline) String() string { return p.plan.String() }
 
 // JSON returns the pipeline as a JSON plan, which Compile reads back.
@@ -60,6 +61,8 @@ type Options struct {
 	Follow bool
 	// Errors, Stats and Samples take the side channels, as JSON Lines.
 	Errors, Stats, Samples io.Writer
+	// Quarantine takes the rows that a document rejects, in place of the file that it names.
+	Quarantine io.Writer
 	// Settings and Secrets go to the table functions that require them. Secrets are by type.
 	Settings map[string]string
 	Secrets  map[string]map[string]string
@@ -72,9 +75,13 @@ type Result struct {
 	BytesIn, BytesOut                                    int64
 	// Warnings tell of data that was dropped or changed by default. Check them, or set Strict.
 	Warnings []Warning
+	// Rejects counts what a document quarantined, in the order of its operations.
+	Rejects []Rejects
 }
 
 // Run streams in through the pipeline to out. An *os.File that is a regular file is read on all workers.
+// For a document, in and out replace the source and the sink, and nil leaves that path in use.
+// Its paths start in the working folder, and its files appear only if the run succeeds.
 //
 // The error is an [*Error], or the cause of a cancelled context. After an error, out holds the result
 // of the rows before the fault, and the Result counts them. Run does not wait for a Read that is
@@ -86,10 +93,23 @@ func (p *Pipeline) Run(ctx context.Context, in io.Reader, out io.Writer, options
 	settings := engine.Options{Catalog: p.catalog, Inputs: []engine.Input{{Reader: in}}, Output: out, Threads: options.Threads, Strict: options.Strict}
 	settings.Follow, settings.Memory, settings.SpillDir = options.Follow, options.Memory, options.SpillDir
 	settings.Channels[flow.Errors], settings.Channels[flow.Stats], settings.Channels[flow.Samples] = options.Errors, options.Stats, options.Samples
+	var files output.Files
+	defer files.Discard()
+	if settings.Channels[flow.Rejects] = options.Quarantine; p.plan.Document != nil {
+		if err := usePaths(p.plan.Document, in, &settings, &files); err != nil {
+			return &Result{}, publicError(err)
+		}
+	}
 	r, err := engine.Run(call.Environment{Settings: options.Settings, Secrets: options.Secrets}.With(ctx), p.plan, settings)
+	if err == nil {
+		err = files.Commit()
+	}
 	result := &Result{
 		RowsIn: r.RowsIn, RowsOut: r.RowsOut, BytesIn: r.BytesIn, BytesOut: r.BytesOut,
 		RowsAdded: r.Added, RowsDropped: r.Dropped, RowsQuarantined: r.Quarantined, RowsSkipped: r.Skipped,
+	}
+	for _, count := range r.Rejects {
+		result.Rejects = append(result.Rejects, Rejects(count))
 	}
 	for _, w := range r.Warnings {
 		result.Warnings = append(result.Warnings, Warning{Code: w.Code, Count: w.Count, First: newError(w.First), text: w.String()})

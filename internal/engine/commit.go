@@ -84,6 +84,9 @@ func (r *run) deliver(channel flow.Channel, records [][]byte) error {
 	if take := r.diverted[channel]; take != nil {
 		return take(records)
 	}
+	if channel == flow.Rejects {
+		return nil // only the quarantine's step can spell them, and a preview may leave it out
+	}
 	return r.send(channel, append(bytes.Join(records, []byte("\n")), '\n'))
 }
 

@@ -7,7 +7,9 @@ import (
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/catalog"
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/document"
 	"github.com/headrace/headrace/internal/engine"
+	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/output"
@@ -25,6 +27,8 @@ type openParams struct {
 	Compression  string   `json:"compression"`
 	// OutputFile is written all or nothing, in place of the main channel.
 	OutputFile string `json:"output_file"`
+	// QuarantineFile appears together with it, in place of a document's quarantine channel.
+	QuarantineFile string `json:"quarantine_file"`
 	// InputFormat and OutputFormat name codecs that replace the pipeline's own.
 	InputFormat  string `json:"input_format"`
 	OutputFormat string `json:"output_format"`
@@ -80,11 +84,16 @@ func openRun(c *call, params *openParams) (any, error) {
 		return nil, err
 	}
 	files := new(output.Files)
-	if params.OutputFile != "" {
-		if err = options.WriteTo(files, params.OutputFile); err != nil {
-			release()
-			return nil, err
-		}
+	if params.QuarantineFile != "" {
+		options.Channels[flow.Rejects], err = files.Create(options.InDir(params.QuarantineFile))
+	}
+	if params.OutputFile != "" && err == nil {
+		err = options.WriteTo(files, params.OutputFile)
+	}
+	if err != nil {
+		files.Discard()
+		release()
+		return nil, err
 	}
 	r := NewRun(c.ctx)
 	if r.preview = view; view != nil {
@@ -136,7 +145,11 @@ func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
 
 // plan compiles the pipeline, with the codecs and the source column that the options ask for.
 func (params *openParams) plan(c *plan.Catalog) (*plan.Plan, error) {
-	p, err := catalog.Compile(params.Pipeline, c)
+	place := document.Place{Source: document.Replacement{Format: params.InputFormat}, Sink: document.Replacement{Path: params.OutputFile, Format: params.OutputFormat}}
+	if len(params.InputFiles) > 0 {
+		place.Source.Path = params.InputFiles[0]
+	}
+	p, err := catalog.CompileAt(params.Pipeline, c, place)
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,9 @@ func (r *Run) Start(p *plan.Plan, options engine.Options, settle func(error) err
 		options.Output = channelWriter{r, 0}
 	}
 	for i := range options.Channels {
-		options.Channels[i] = channelWriter{r, 1 + i}
+		if options.Channels[i] == nil {
+			options.Channels[i] = channelWriter{r, 1 + i}
+		}
 	}
 	watcher := options.Progress
 	options.Progress = func(progress engine.Progress) error {

@@ -18,7 +18,7 @@ var update = flag.Bool("update", false, "rewrite the results in the golden files
 //	-- in --            the input of the cases after it
 //	-- file NAME --     another input of the cases after it
 //	-- run --           a case's pipeline; `-- run strict --` runs it under --strict
-//	-- out --           then its results: out, errors, samples, audit and said, where not empty
+//	-- out --           then its results: out, errors, samples, audit, rejects and said, where not empty
 //
 // A section whose name ends in " quoted" holds a Go string literal, for bytes that are hard to see.
 // With -update the results are rewritten; read them before you commit them.
@@ -81,7 +81,7 @@ func format(sections []txtar.File) string {
 }
 
 func isResult(name string) bool {
-	return name == "out" || name == "errors" || name == "samples" || name == "audit" || name == "said"
+	return name == "out" || name == "errors" || name == "samples" || name == "audit" || name == "rejects" || name == "said"
 }
 
 func decode(t *testing.T, section txtar.File) (name, content string) {
@@ -97,7 +97,7 @@ func decode(t *testing.T, section txtar.File) (name, content string) {
 }
 
 func results(o Outcome) (sections []txtar.File) {
-	for _, part := range [][2]string{{"out", o.Out}, {"errors", o.Errors}, {"samples", o.Samples}, {"audit", o.Audit}, {"said", o.Said}} {
+	for _, part := range [][2]string{{"out", o.Out}, {"errors", o.Errors}, {"samples", o.Samples}, {"audit", o.Audit}, {"rejects", o.Rejects}, {"said", o.Said}} {
 		name, content := part[0], part[1]
 		if content == "" {
 			continue

@@ -31,6 +31,8 @@ type Outcome struct {
 	Out string
 	// Errors and Samples are those channels; Audit is the stats channel without the statistics.
 	Errors, Samples, Audit string
+	// Rejects is the quarantine of a document that ran to its end.
+	Rejects string
 	// Said holds the warnings and the error as the command prints them, and Exit its exit code.
 	Said string
 	Exit int
@@ -97,7 +99,7 @@ func Here(t TB, c Case) Outcome {
 		s.ChunkSize *= 1 + largest/mostChunks/max(s.ChunkSize, 1)
 		outcome := runOnce(t, c, s)
 		// A step that spills reads all its input, even if a head follows.
-		if s.StateBytes > 0 && strings.Contains(c.Pipeline, "head") {
+		if s.StateBytes > 0 && (strings.Contains(c.Pipeline, "head") || strings.Contains(c.Pipeline, `"limit"`)) {
 			outcome.Rows = first.Rows
 		}
 		if i == 0 {
@@ -111,7 +113,7 @@ func Here(t TB, c Case) Outcome {
 
 func (o Outcome) String() string {
 	var text strings.Builder
-	for _, part := range [][2]string{{"out", o.Out}, {"errors", o.Errors}, {"samples", o.Samples}, {"audit", o.Audit}, {"said", o.Said}, {"rows", o.Rows}} {
+	for _, part := range [][2]string{{"out", o.Out}, {"errors", o.Errors}, {"samples", o.Samples}, {"audit", o.Audit}, {"rejects", o.Rejects}, {"said", o.Said}, {"rows", o.Rows}} {
 		if part[1] != "" {
 			fmt.Fprintf(&text, "-- %s --\n%.2000s", part[0], part[1])
 		}
@@ -149,6 +151,7 @@ func runOnce(t TB, c Case, s Setting) Outcome {
 			o.Said += "warning: " + warning.String() + "\n"
 		}
 		if err == nil {
+			o.Rejects = channels[flow.Rejects].String()
 			o.Rows = fmt.Sprintf("%d in, %d out, %d dropped, %d added, %d quarantined, %d skipped\n", r.RowsIn, r.RowsOut, r.Dropped, r.Added, r.Quarantined, r.Skipped)
 		}
 	}

@@ -18,6 +18,7 @@ export interface RunOptions extends CommonOptions<Buffer> {
   inputFile?: Path;
   inputFiles?: readonly Path[];
   outputFile?: Path;
+  quarantineFile?: Path;
   threads?: number;
   spillDir?: string;
 }
@@ -72,7 +73,7 @@ export class Pipeline {
   }
 
   async *#outputs(options: RunOptions = {}, collects: boolean): AsyncGenerator<Buffer, Result<Buffer>> {
-    const { input, inputStream, inputFile, inputFiles, outputFile, ...rest } = options;
+    const { input, inputStream, inputFile, inputFiles, outputFile, quarantineFile, ...rest } = options;
     if ([input, inputStream, inputFile, inputFiles].filter((given) => given != null).length !== 1) {
       throw new TypeError("give exactly one of input, inputStream, inputFile and inputFiles");
     }
@@ -80,6 +81,7 @@ export class Pipeline {
     const paths = {
       inputFiles: (inputFile == null ? inputFiles : [inputFile])?.map(pathOf),
       outputFile: outputFile && pathOf(outputFile),
+      quarantineFile: quarantineFile && pathOf(quarantineFile),
       dir: process.cwd(),
     };
     const source = input ?? inputStream ?? EMPTY;

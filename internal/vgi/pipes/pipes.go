@@ -63,6 +63,9 @@ func (r *runner) compile(p *tablefn.Params) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if compiled.Document != nil {
+		return nil, diag.Usage("a pipeline document names its own files, so it cannot run as a function").WithFix("Write the steps in the pipe language.")
+	}
 	if source := compiled.Source; source != nil && len(args.ToWords(source.Args)) > 0 {
 		return nil, diag.Usage("the input is a table, so the options of %s would do nothing", source.Word()).WithFix("Leave the codec out.")
 	}

@@ -59,7 +59,7 @@ func Main(catalog *plan.Catalog) int {
 	// With SIGPIPE ignored, a closed output is an error that lets the run clean up.
 	const sigpipe = syscall.Signal(13)
 	signal.Ignore(sigpipe)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(whileLaunched(context.Background()), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	defer context.AfterFunc(ctx, func() {
 		// A write to a stalled pipe cannot be cancelled.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"strconv"
 	"time"
 
 	"github.com/headrace/headrace/internal/host"
@@ -13,14 +14,32 @@ import (
 func (c *Command) host(ctx context.Context, _ []string) error {
 	// A terminal's Ctrl-C reaches the child too, but what it means is the parent's to decide.
 	signal.Ignore(os.Interrupt)
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	// The parent's end closes the input, unless a fork of it still holds the pipe.
-	go func(parent int) {
+	return host.NewServer(c.Catalog).Serve(whileChildOf(ctx, os.Getppid()), c.Stdin, c.Stdout)
+}
+
+// whileLaunched ties the command to the npm package's launcher, which cannot pass on its own kill.
+func whileLaunched(ctx context.Context) context.Context {
+	const variable = "HEADRACE_LAUNCHER"
+	launcher, err := strconv.Atoi(os.Getenv(variable))
+	if err != nil {
+		return ctx
+	}
+	_ = os.Unsetenv(variable)
+	// A script between the two has a life of its own.
+	if launcher != os.Getppid() {
+		return ctx
+	}
+	return whileChildOf(ctx, launcher)
+}
+
+func whileChildOf(ctx context.Context, parent int) context.Context {
+	ctx, stop := context.WithCancel(ctx)
+	go func() {
+		defer stop()
 		for ctx.Err() == nil && os.Getppid() == parent {
 			time.Sleep(time.Second)
 		}
-		stop()
-	}(os.Getppid())
-	return host.NewServer(c.Catalog).Serve(ctx, c.Stdin, c.Stdout)
+	}()
+	return ctx
 }

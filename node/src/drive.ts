@@ -45,7 +45,7 @@ export async function* drive<B extends Uint8Array>(engine: Engine, session: Sess
     chunks.return(undefined).catch(() => undefined);
     if (session.state !== "done") (source as { destroy?(): void }).destroy?.();
     const closed = session.state === "done" ? undefined : close?.();
-    if (session.params.output_file) await closed;
+    if (session.params.output_file ?? session.params.quarantine_file) await closed;
   }
 }
 

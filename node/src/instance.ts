@@ -77,5 +77,5 @@ async function surroundings(memory: Memory): Promise<Surroundings> {
   if (!inNode) return { environment: [], calls: {} };
   const fs = await builtin<typeof import("node:fs")>("node:fs");
   const os = await builtin<typeof import("node:os")>("node:os");
-  return { environment: [`PWD=${process.cwd()}`, `TMPDIR=${os.tmpdir()}`], calls: fileCalls(memory, fs) };
+  return { environment: [`TMPDIR=${os.tmpdir()}`], calls: fileCalls(memory, fs) };
 }

@@ -23,7 +23,7 @@ export interface RunOptions extends CommonOptions<Buffer> {
   spillDir?: string;
 }
 
-export type StreamOptions = Omit<RunOptions, "outputFile" | "onOutput" | "collectOutput">;
+export type StreamOptions = Omit<RunOptions, "outputFile" | "quarantineFile" | "onOutput" | "collectOutput">;
 
 const node: Platform<Buffer> = {
   wrap: (bytes: Bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
@@ -82,7 +82,6 @@ export class Pipeline {
       inputFiles: (inputFile == null ? inputFiles : [inputFile])?.map(pathOf),
       outputFile: outputFile && pathOf(outputFile),
       quarantineFile: quarantineFile && pathOf(quarantineFile),
-      dir: process.cwd(),
     };
     const source = input ?? inputStream ?? EMPTY;
     // A stream that fails while the engine starts keeps its error for the reader.

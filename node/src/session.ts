@@ -2,6 +2,7 @@
 import { argumentName } from "./builders/step.js";
 import { type Bytes, ByteQueue, bytesOf, concat, type Data, EMPTY } from "./bytes.js";
 import { errorFrom, type Fault, type HeadraceWarning, warningFrom } from "./errors.js";
+import { inNode } from "./platform.js";
 import type { Reply } from "./protocol.js";
 import { type Channel, CHANNELS, type Progress, Result } from "./result.js";
 
@@ -84,6 +85,7 @@ export class Session<B extends Uint8Array> {
     this.params = {
       ...Object.fromEntries(Object.entries(settings).map(([name, value]) => [argumentName(name), value])),
       pipeline,
+      dir: inNode ? process.cwd() : undefined,
       memory: memory?.toString(),
       files: Object.keys(files).map((name, i) => ({ name, size: contents[i].length })),
     };

@@ -26,7 +26,7 @@ func optionName(p host.Param) string {
 	return camel(p.Name)
 }
 
-var reservedWords = strings.Fields(`break case catch class const continue debugger delete do else enum export extends false finally
+var reservedWords = strings.Fields(`arguments await eval implements default break case catch class const continue debugger delete do else enum export extends false finally
 	for function if import in instanceof interface let new null package private protected public return static super switch this
 	throw true try typeof var void while with yield options`)
 

@@ -19,6 +19,7 @@ import (
 	"github.com/headrace/headrace/internal/op/profile"
 	"github.com/headrace/headrace/internal/op/reshape"
 	"github.com/headrace/headrace/internal/op/rows"
+	"github.com/headrace/headrace/internal/op/series"
 	"github.com/headrace/headrace/internal/op/strict"
 	"github.com/headrace/headrace/internal/plan"
 )
@@ -30,6 +31,7 @@ func New() *plan.Catalog {
 			{Title: "Choosing rows", Operations: rows.Operations},
 			{Title: "Columns", Operations: columns.Operations},
 			{Title: "Cleaning", Operations: clean.Operations},
+			{Title: "Sequences", Operations: series.Operations},
 			{Title: "Ordering", Operations: order.Operations},
 			{Title: "Groups", Operations: groups.Operations},
 			{Title: "Joins and sets", Operations: joins.Operations},

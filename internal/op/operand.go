@@ -61,3 +61,70 @@ func (o *Operand) Read(t *flow.Task, b *column.Batch) (column.Vector, error) {
 	}
 	return cells, nil
 }
+
+// Strict returns the reader of an operand that fails at a cell that does not fit, and so counts nothing.
+func (o *Operand) Strict() (column.Reader, bool) { return o.reader, o.Index >= 0 && !o.nullsMisfits }
+
+// Nulled reports whether a cell that Read gave as null is not a null of the input.
+func (o *Operand) Nulled(b *column.Batch, row int) bool {
+	if o.Index < 0 {
+		return true
+	}
+	cells := b.Cells(o.Index)
+	return !o.reader.Field.IsNull(cells.At(row))
+}
+
+// InPlace returns the first stage of a step that rewrites columns of numbers, and their readers. It
+// adds missing columns, and fails at or nulls the cells that do not fit, so the readers never fail.
+func (l Lenience) InPlace(b *Binder, list Columns) (Bound, []column.Reader, error) {
+	var names []string
+	if indexes, err := b.Columns(list); err == nil {
+		names = b.In.Pick(indexes).Names()
+	} else if names = list; l.Missing == "error" {
+		return Bound{}, nil, err
+	}
+	schema := b.In
+	var operands []*Operand
+	var readers []column.Reader
+	for _, name := range names {
+		o, err := l.Operand(b, Column(name), column.AsNumbers)
+		if err != nil {
+			return Bound{}, nil, err
+		}
+		if o == nil {
+			continue
+		}
+		reader := o.reader
+		if o.Index < 0 {
+			schema, reader.Index = schema.With(o.Field)
+			reader.Field, reader.As = o.Field, column.AsNumbers
+		}
+		operands, readers = append(operands, o), append(readers, reader)
+	}
+	return Bound{Schema: schema, ReadsOnlyNamed: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
+		for i, o := range operands {
+			values, err := o.Read(t, b)
+			if err != nil {
+				return nil, err
+			}
+			if _, strict := o.Strict(); !strict {
+				b = b.With(readers[i].Index, o.cleared(b, values))
+			}
+		}
+		return b, nil
+	})}, readers, nil
+}
+
+// cleared returns the column's own cells, with null for those that did not fit.
+func (o *Operand) cleared(b *column.Batch, values column.Vector) column.Vector {
+	if o.Index < 0 {
+		return values
+	}
+	cells := b.Cells(o.Index).Clone(b.Arena)
+	for row, tag := range values.Tags {
+		if tag.IsNull() && o.Nulled(b, row) {
+			cells.SetNull(row)
+		}
+	}
+	return cells
+}

@@ -1,9 +1,7 @@
 package columns
 
 import (
-	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
-	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/selector"
 )
@@ -30,11 +28,5 @@ func bindDrop(b *op.Binder, a *dropArgs) (op.Bound, error) {
 	if len(kept) == 0 {
 		return op.Bound{}, diag.Usage("this drops every column").WithFix("Leave at least one.")
 	}
-	return arranged(b.In, kept), nil
-}
-
-// arranged passes some columns on in a new order, and reads none.
-func arranged(in column.Schema, order []int) op.Bound {
-	pick := func(_ *flow.Task, b *column.Batch) (*column.Batch, error) { return b.Pick(order), nil }
-	return op.Bound{Operator: flow.Func(pick), Schema: in.Pick(order), ReadsOnlyNamed: true, Infallible: true}
+	return op.Arranged(b.In, kept), nil
 }

@@ -49,5 +49,5 @@ func bindRelocate(b *op.Binder, a *relocateArgs) (op.Bound, error) {
 		}
 		at += column.Bit(a.After != "")
 	}
-	return arranged(b.In, slices.Insert(rest, at, moved...)), nil
+	return op.Arranged(b.In, slices.Insert(rest, at, moved...)), nil
 }

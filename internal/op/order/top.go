@@ -6,6 +6,7 @@ import (
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/op/keyed"
 	"github.com/headrace/headrace/internal/simd"
 	"github.com/headrace/headrace/internal/spill"
 )
@@ -25,7 +26,7 @@ var (
 		op.Example{Steps: "slice-max score 1", In: scores, Out: "name,score\nb,9\n"})
 )
 
-const rankHelp = "The result is that of sort and head: ties go to the earlier row, and nulls come last."
+const rankHelp = "The result is that of sort and head: ties go to the earlier row, and nulls come last. With by, the groups come in first-seen order."
 
 var keepsN = op.Contract{Memory: op.BoundedState, Emit: op.OnFlush, Schema: op.Stable, State: "O(n)"}
 
@@ -33,12 +34,14 @@ type rankArgs struct {
 	N      int64     `arg:"n,positional,required" min:"0" help:"How many rows."`
 	Column op.Column `arg:"column,positional,required" help:"The column to rank by. A leading - or + states the direction."`
 	Desc   *bool     `arg:"desc" help:"Whether the largest come first."`
+	keyed.By
 }
 
 func rankStep(name string, desc bool, summary string, example op.Example) *op.Decl[rankArgs] {
 	return &op.Decl[rankArgs]{
-		Name: name, Summary: summary, Help: rankHelp, Examples: []op.Example{example}, Contract: keepsN,
-		Bind: func(b *op.Binder, a *rankArgs) (op.Bound, error) { return bindRank(b, a, desc) },
+		Name: name, Summary: summary, Help: rankHelp, Examples: []op.Example{example},
+		ContractFor: func(a *rankArgs) op.Contract { return a.ContractBy(keepsN) },
+		Bind:        func(b *op.Binder, a *rankArgs) (op.Bound, error) { return bindRank(b, a, desc) },
 	}
 }
 
@@ -47,6 +50,7 @@ type sliceArgs struct {
 	N        int64     `arg:"n,positional" default:"1" min:"0" help:"How many rows."`
 	WithTies bool      `arg:"with_ties" help:"Only false is supported."`
 	Desc     *bool     `arg:"desc,hidden" help:"Whether the largest come first."`
+	keyed.By
 }
 
 func (a *sliceArgs) Check() error {
@@ -58,9 +62,10 @@ func (a *sliceArgs) Check() error {
 
 func sliceStep(name string, desc bool, summary string, example op.Example) *op.Decl[sliceArgs] {
 	return &op.Decl[sliceArgs]{
-		Name: name, Summary: summary, Help: rankHelp, Examples: []op.Example{example}, Contract: keepsN,
+		Name: name, Summary: summary, Help: rankHelp, Examples: []op.Example{example},
+		ContractFor: func(a *sliceArgs) op.Contract { return a.ContractBy(keepsN) },
 		Bind: func(b *op.Binder, a *sliceArgs) (op.Bound, error) {
-			return bindRank(b, &rankArgs{N: a.N, Column: a.Column, Desc: a.Desc}, desc)
+			return bindRank(b, &rankArgs{N: a.N, Column: a.Column, Desc: a.Desc, By: a.By}, desc)
 		},
 	}
 }
@@ -80,6 +85,9 @@ func bindRank(b *op.Binder, a *rankArgs, desc bool) (op.Bound, error) {
 	key := sortKey{a.Column, desc}
 	if b.In.Index(string(a.Column)) < 0 {
 		key = signed(string(a.Column), desc)
+	}
+	if a.Grouped() {
+		return bindRankBy(b, a, key)
 	}
 	s, err := newSorting(b, []sortKey{key})
 	if err != nil {

@@ -1,0 +1,77 @@
+package op
+
+import (
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/spill"
+)
+
+// Stage binds one of the operators that a step is made of.
+type Stage func(b *Binder) (Bound, error)
+
+// Chain binds a step that is several operators in a row. The first resolves all names, so that a
+// mistake shows before any input is read.
+func Chain(b *Binder, first Stage, rest ...Stage) (Bound, error) {
+	bound, err := first(b)
+	if bound.Next != nil {
+		rest = append([]Stage{bound.Next}, rest...)
+	}
+	if len(rest) > 0 {
+		bound.Next = func(b *Binder) (Bound, error) { return Chain(b, rest[0], rest[1:]...) }
+	}
+	return bound, err
+}
+
+// Ready is the stage of an operator that is already bound.
+func Ready(bound Bound) Stage { return func(*Binder) (Bound, error) { return bound, nil } }
+
+// Scratch returns the input's columns with one more, which passes only between the operators of a step.
+func (b *Binder) Scratch(kind column.Type) (column.Schema, int) {
+	return b.Result(column.Field{Type: kind}, "", Unnamed(b.In))
+}
+
+// Arranged passes some columns on in a new order, and reads none.
+func Arranged(in column.Schema, order []int) Bound {
+	pick := func(_ *flow.Task, b *column.Batch) (*column.Batch, error) { return b.Pick(order), nil }
+	return Bound{Operator: flow.Func(pick), Schema: in.Pick(order), ReadsOnlyNamed: true, Infallible: true}
+}
+
+// Hold is the stage that passes rows on only after it has seen the last, for a step that makes two passes.
+func Hold(b *Binder) (Bound, error) {
+	return Bound{Operator: &holder{b, b.Spill.NewSpool()}, Lanes: 1, ReadsOnlyNamed: true, Infallible: true}, nil
+}
+
+type holder struct {
+	binder *Binder
+	spool  *spill.Run
+}
+
+func (h *holder) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
+	packed := column.Pack(b, h.binder.KeepOrigin)
+	return nil, t.InOrder(0, func() error { return h.spool.AddValues(packed) })
+}
+
+func (h *holder) Finish(*flow.Task) (flow.Stream, error) {
+	err := h.spool.End()
+	return h.spool.Stream(spill.AsRows(len(h.binder.In))), err
+}
+
+// Deferring makes the stages after one that holds all rows bind only once it has, so that their
+// columns may depend on the data.
+func Deferring(holding Stage) Stage {
+	return func(b *Binder) (Bound, error) {
+		bound, err := holding(b)
+		bound.Operator, bound.Deferred, bound.ReadsOnlyNamed = deferrer{bound.Operator, b.In}, true, false
+		return bound, err
+	}
+}
+
+type deferrer struct {
+	flow.Operator
+	schema column.Schema
+}
+
+func (d deferrer) Finish(t *flow.Task) (flow.Stream, error) {
+	rows, err := d.Operator.(flow.Finisher).Finish(t)
+	return &flow.Table{Schema: d.schema, Stream: rows}, err
+}

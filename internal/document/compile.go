@@ -126,7 +126,7 @@ func (d *document) decoder(rank, index int, isFirst bool) *plan.Step {
 	e, loading := d.inputs[rank], strict.NewLoading(d.origins(), rank)
 	loading.Types, loading.Silent = e.types, !isFirst
 	loading.BeforeReject = d.beforeReject(index) && (index < 0 || strict.TypeOf(d.operations[index].decl) == "union")
-	return &plan.Step{Decl: &opener{e.codec.Decoder, e, loading}, Args: e.step.Args}
+	return &plan.Step{Decl: &opener{e.codec.Decoder, e, loading}, Args: e.step.Args, Label: e.name}
 }
 
 // opener is a codec that guesses no notation, and applies an input's declarations.

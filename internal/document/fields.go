@@ -148,7 +148,7 @@ func (r *reader) oneOf(n *node, choices []string) bool {
 	}
 	if !slices.Contains(choices, n.text()) {
 		err := diag.Unknown(n.key, n.text(), choices)
-		err.Message = fmt.Sprintf("%s cannot be %q here", n.key, diag.Shorten(n.text()))
+		err.Message = fmt.Sprintf("%q is not allowed here", diag.Shorten(n.text()))
 		r.malformed(n, err)
 		return false
 	}
@@ -209,7 +209,7 @@ func (r *reader) value(n *node, v reflect.Value, f *field) {
 		r.object(n, v.Addr().Interface(), fieldsOf(v.Addr().Interface()))
 	case reflect.Slice:
 		if len(n.children) == 0 && !f.mayBeEmpty {
-			r.malformed(n, diag.Usage("the list is empty").WithFix("%s: %s", f.Name, f.Help))
+			r.malformed(n, diag.Usage("the list is empty"))
 		}
 		v.Set(reflect.MakeSlice(v.Type(), len(n.children), len(n.children)))
 		for i, item := range n.children {

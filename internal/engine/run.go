@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/headrace/headrace/internal/diag"
@@ -112,10 +113,27 @@ func Run(ctx context.Context, p *plan.Plan, options Options) (*Result, error) {
 	if err == nil {
 		err = r.writeStats(result)
 	}
+	if p.Document != nil {
+		adviseDocument(result, err)
+	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok && r.secrets.Any() {
 		fault.Redact()
 	}
 	return result, err
+}
+
+// adviseDocument completes the fixes that name an option which documents spell otherwise.
+func adviseDocument(result *Result, err error) {
+	fault, _ := errors.AsType[*diag.Error](err)
+	faults := []*diag.Error{fault}
+	for _, w := range result.Warnings {
+		faults = append(faults, w.First)
+	}
+	for _, f := range faults {
+		if f != nil && strings.Contains(f.Fix, "types=") {
+			f.Fix += " A document states types in column_types."
+		}
+	}
 }
 
 func newRun(ctx context.Context, options Options) *run {

@@ -47,10 +47,7 @@ type lookupCheck struct {
 	repeats *repeats
 }
 
-func (c lookupCheck) Start(t *flow.Task) error {
-	_, err := c.repeats.Finish(t)
-	return err
-}
+func (c lookupCheck) Start(t *flow.Task) error { return c.repeats.check(t) }
 
 // repeats passes rows on, and at their end fails if a key came twice. A record's sort key is the
 // size of the row's key, that key and the row's origin; its value is the key's text.
@@ -86,11 +83,17 @@ func (r *repeats) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) 
 	return b, r.sorter.Add(t.Worker, spill.Records{Keys: sortKeys.Vector, Values: texts.Vector})
 }
 
-// Finish names the repeat that was read first.
+// Finish fails in a stream, so that a join that has spilled still passes its rows on.
 func (r *repeats) Finish(t *flow.Task) (flow.Stream, error) {
+	fault := r.check(t)
+	return flow.Once(func(*flow.Task) error { return fault }), nil
+}
+
+// check names the repeat that was read first.
+func (r *repeats) check(t *flow.Task) error {
 	sorted, err := r.sorter.Reader(t)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var previous []byte
 	var fault *diag.Error
@@ -108,10 +111,10 @@ func (r *repeats) Finish(t *flow.Task) (flow.Stream, error) {
 		return nil
 	})
 	if r.sorter.Free(); err != nil || fault == nil {
-		return nil, err
+		return err
 	}
 	if input, line := column.SplitOrigin(earliest); line > 0 {
 		fault.File, fault.Line = r.binder.InputName(input), line
 	}
-	return nil, fault.InColumn(r.key.Readers[0].Field.Name).WithFix("Remove the repeat, or state a cardinality that allows it.")
+	return fault.InColumn(r.key.Readers[0].Field.Name).WithFix("Remove the repeat, or state a cardinality that allows it.")
 }

@@ -83,10 +83,8 @@ func bindExpectUnique(b *op.Binder, a *expectUniqueArgs) (op.Bound, error) {
 		return op.Bound{}, err
 	}
 	key, in, repeats := keys.NewEncoder(b.In, indexes), b.In, &reason{message: "is the key of an earlier row"}
-	if len(indexes) > 1 {
-		repeats.message = "starts the key of an earlier row"
-	}
-	r, err := newRouter(b, "", a.OnError, "DUPLICATE_KEY", column.Reader{Index: indexes[0], Field: in[indexes[0]]})
+	r, err := newRouter(b, "", a.OnError, "DUPLICATE_KEY", key.Readers[0])
+	r.rest = key.Readers[1:]
 	// Rows may spill, so they are marked first and routed once they are back in order.
 	bound := keyed.Bind(b, keyed.Step{Keys: key, Width: len(in) + 1, Caps: anyKeys, Apply: func(b *column.Batch, _ []column.Vector, fresh []int32) *column.Batch {
 		isFirst := column.Repeat(b.Arena, column.BoolValue(false), b.Len)

@@ -85,7 +85,11 @@ func (l Literal) as(field string, to column.Type) (column.Value, error) {
 // beside returns the literal as a cell that can stand in a column, or be compared with its cells.
 func (l Literal) beside(field string, f *column.Field) (column.Value, error) {
 	if f.Type.IsTime() && l.isString() {
-		return l.as(field, f.Type)
+		value, why := readISO([]byte(l.text()), f.Type)
+		if why != nil {
+			return value, l.refuse(field, why).AtWord(l.text())
+		}
+		return value, nil
 	}
 	value, err := l.value(field)
 	if own := value.Type(); err == nil && f.Type != column.TypeUnknown && own != f.Type && (!own.IsNumber() || !f.Type.IsNumber()) {

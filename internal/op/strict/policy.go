@@ -68,6 +68,8 @@ type router struct {
 	// subject is the column that a record names, and whose text starts its message unless verbatim.
 	subject  column.Reader
 	verbatim bool
+	// rest are the other columns of a key, whose texts follow.
+	rest []column.Reader
 
 	// A document has a scope; in the pipe language, records go to the errors channel through view.
 	scope *Scope
@@ -116,7 +118,12 @@ func (r *router) route(t *flow.Task, in, out *column.Batch, failed []failure) (*
 
 func (r *router) text(b *column.Batch, row int) []byte {
 	cells := b.Cells(r.subject.Index)
-	return r.subject.Field.AppendText(nil, cells.At(row))
+	text := r.subject.Field.AppendText(nil, cells.At(row))
+	for i := range r.rest {
+		cells = b.Cells(r.rest[i].Index)
+		text = r.rest[i].Field.AppendText(append(text, ", "...), cells.At(row))
+	}
+	return text
 }
 
 func (r *router) reject(t *flow.Task, b *column.Batch, row int, why *reason) {

@@ -67,10 +67,13 @@ func (s *Scope) Reject(t *flow.Task, b *column.Batch, row int, code, name, messa
 	rank, number, origin := s.place(b, row)
 	originals, _ := b.HiddenCells(column.Record)
 	record := make([]byte, 0, 2*keySize+len(message)+len(originals.Bytes(row))+128)
+	_, line := column.SplitOrigin(origin)
+	if rank > 0 {
+		origin = line // an input may be opened twice, whereas the source may be several files
+	}
 	for _, part := range [...]int64{int64(rank), origin, number, int64(s.Number)} {
 		record = keys.AppendOrdinal(record, part)
 	}
-	_, line := column.SplitOrigin(origin)
 	input := ""
 	if rank < len(s.Inputs) {
 		input = s.Inputs[rank].Name

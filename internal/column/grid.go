@@ -18,6 +18,9 @@ type Grid struct {
 	Scan      simd.Scan
 	// KeepBlanks leaves the blanks around unquoted cells. KeepQuotedEmpty tells "" from null.
 	KeepBlanks, KeepQuotedEmpty bool
+
+	// mostlyOdd is set once respell has found that too many rows need mending.
+	mostlyOdd bool
 }
 
 // Load implements Source.
@@ -76,8 +79,11 @@ func (g *Grid) spans(a *memory.Arena, first, last int, rows []int32, count int) 
 }
 
 func (g *Grid) csv(a *memory.Arena, first, last int, rows []int32, count int, separator byte) (Vector, bool) {
-	if separator != g.Separator || g.Scan.Blanks|g.Scan.Needless != 0 {
+	if g.Scan.Blanks != 0 {
 		return Vector{}, false
+	}
+	if separator != g.Separator || g.Scan.Needless != 0 {
+		return g.respell(a, first, last, rows, count, separator)
 	}
 	return Vector{Bits: g.spans(a, first, last, rows, count), Data: g.Data}, true
 }

@@ -7,34 +7,44 @@ import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/simd"
 )
 
 // WriteRows writes each row as its pieces in turn.
 func WriteRows(t *flow.Task, pieces []simd.Piece, rows int) {
 	if len(pieces) == 1 && !pieces[0].Constant {
-		if whole, ok := contiguous(&pieces[0]); ok {
-			t.Write(whole)
+		p := pieces[0]
+		if p.Spans = joinNeighbours(t.Arena, &p); len(p.Spans) == 1 && endsAsWritten(&p, p.Spans[0]) {
+			t.Write(simd.Bytes(p.Data, p.Spans[0]+1<<32))
 			return
 		}
+		pieces, rows = []simd.Piece{p}, len(p.Spans)
 	}
 	out := t.Arena.Bytes(simd.InterleavedSize(pieces, rows))
 	simd.Interleave(out, pieces, rows)
 	t.Write(out)
 }
 
-// contiguous returns the rows without a copy if they already lie in the input as they are to be written.
-func contiguous(p *simd.Piece) ([]byte, bool) {
-	first := int(uint32(p.Spans[0]))
-	next := first
-	for _, span := range p.Spans {
-		end := next + int(span>>32)
-		if int(uint32(span)) != next || end >= len(p.Data) || p.Data[end] != p.After {
-			return nil, false
+// joinNeighbours makes one span of rows that already follow each other as they are to be written.
+// It gives up where few do.
+func joinNeighbours(a *memory.Arena, p *simd.Piece) []int64 {
+	joined := append(memory.Scratch[int64](a, len(p.Spans))[:0], p.Spans[0])
+	last := p.Spans[0]
+	for i, span := range p.Spans[1:] {
+		if uint32(span) == uint32(last)+uint32(last>>32)+1 && endsAsWritten(p, last) {
+			joined[len(joined)-1] += span&^(1<<32-1) + 1<<32
+		} else if joined = append(joined, span); len(joined) > i/4+16 {
+			return p.Spans
 		}
-		next = end + 1
+		last = span
 	}
-	return p.Data[first:next], true
+	return joined
+}
+
+func endsAsWritten(p *simd.Piece, span int64) bool {
+	end := int(uint32(span)) + int(span>>32)
+	return p.After != 0 && end < len(p.Data) && p.Data[end] == p.After
 }
 
 // RefuseLateKeys fails at the first row with a JSON key for which an output with fixed columns has no place.

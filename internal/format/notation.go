@@ -239,7 +239,9 @@ func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, cellsOf f
 		if f.Type == column.TypeUnknown && o.DateFormat != "" {
 			f.Layouts = layoutsOf(string(o.DateFormat), []string{""})
 		}
-		if f.Type == column.TypeInt || f.Type == column.TypeUnknown || f.Doubt == nil && f.Mostly == column.TypeFloat || stated && f.Type == column.TypeString {
+		mayGetNumbers := f.Type == column.TypeInt || f.Type == column.TypeUnknown || f.Doubt == nil && f.Mostly == column.TypeFloat
+		// Outside delimited text, a format's own numbers are plain whatever its strings hold.
+		if mayGetNumbers && in.Separator != 0 || stated && f.Type == column.TypeString && samples[i] != nil {
 			f.Notation = cmp.Or(f.Notation, usual)
 		}
 	}

@@ -171,7 +171,7 @@ func (t *tally) add(cell column.Value, jsonSpellings bool) {
 		}
 	} else if _, ok := column.ParseBool(text); ok && (!jsonSpellings || string(text) == "true" || string(text) == "false") {
 		kind = column.TypeBool
-	} else if column.IsNullMarker(text) {
+	} else if column.IsNullMarker(text) && len(text) > 0 {
 		t.markers++
 		return
 	}

@@ -111,7 +111,7 @@ func (p *parser) scan(a *memory.Arena, data []byte) (parsed format.Parsed, regul
 	lines := data[:bytes.LastIndexByte(data, '\n')+1]
 	if len(lines) == 0 || len(data) > p.text.RecordLimit() || p.separator == ' ' || p.keepLF ||
 		bytes.IndexByte(data[len(lines):], '\r') >= 0 ||
-		len(p.comment) > 0 && bytes.Contains(data, p.comment) || !p.quotedNulls && len(p.args.Nulls) > 0 {
+		len(p.comment) > 0 && bytes.Contains(data, p.comment) || !p.quotedNulls && p.mayQuoteMarker(data) {
 		return parsed, false
 	}
 	ends := append(memory.Scratch[uint32](a, min(len(lines), len(lines)/5+16<<10)+2*simd.Slack)[:0], ^uint32(0))
@@ -138,6 +138,15 @@ func (p *parser) scan(a *memory.Arena, data []byte) (parsed format.Parsed, regul
 		}
 	}
 	return parsed, true
+}
+
+func (p *parser) mayQuoteMarker(data []byte) bool {
+	for between := range bytes.SplitSeq(data, []byte(`"`)) {
+		if len(between) > 0 && column.IsNullMarker(between) {
+			return true
+		}
+	}
+	return len(p.args.Nulls) > 0
 }
 
 // parsePlainly is scan's twin, and reads anything.
@@ -202,7 +211,7 @@ func (p *parser) addRow(table *ragged, cells []cell, data []byte) {
 		text := c.text(table.cells.Data[c.start:c.start], data)
 		if len(text) == 0 && (!c.quoted || p.quotedNulls) {
 			table.cells.SetNull(at)
-		} else if c.quoted && !p.quotedNulls && slices.Contains(p.args.Nulls, string(text)) {
+		} else if c.quoted && !p.quotedNulls && len(text) > 0 && (column.IsNullMarker(text) || slices.Contains(p.args.Nulls, string(text))) {
 			table.cells.Set(at, column.Text, simd.Span(c.start, len(text)))
 		} else {
 			table.cells.Set(at, column.Raw, simd.Span(c.start, len(text)))

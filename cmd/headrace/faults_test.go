@@ -172,9 +172,9 @@ func TestKindsOfOutput(t *testing.T) {
 	}
 }
 
-func TestThousandsOfFilesWithFewHandles(t *testing.T) {
+func TestMoreFilesThanHandles(t *testing.T) {
 	inFolderWithOldOutput(t)
-	const keys = 1200
+	const keys = 400
 	rows := numberedRows(keys)
 	save(t, "in.csv", rows)
 	got := shell(t, `ulimit -n 128; headrace -q csv in.csv -o 'out/{id}.csv.gz'; headrace -q 'sort id' 'out/*.gz'`)

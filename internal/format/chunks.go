@@ -51,10 +51,19 @@ type Note struct {
 
 // CutAtLine is Parser.Cut for formats whose records are lines.
 func CutAtLine(data []byte) int {
-	if end := bytes.LastIndexByte(data, '\n'); end >= 0 {
+	if end := lastIndex(data, '\n'); end >= 0 {
 		return end + 1
 	}
-	return bytes.LastIndexByte(data[:max(len(data)-1, 0)], '\r') + 1
+	return lastIndex(data[:max(len(data)-1, 0)], '\r') + 1
+}
+
+// lastIndex is bytes.LastIndexByte, which takes a byte at a time, made quick on a huge line.
+func lastIndex(data []byte, c byte) int {
+	const block = 512
+	for len(data) > block && bytes.IndexByte(data[len(data)-block:], c) < 0 {
+		data = data[:len(data)-block]
+	}
+	return bytes.LastIndexByte(data, c)
 }
 
 // Stream parses the rest of the input, up to maxRows rows unless that is negative.
@@ -195,11 +204,8 @@ func (s *chunks) parse(t *flow.Task, c *chunk) {
 }
 
 func wholeLines(data []byte) []byte {
-	end := len(data)
-	for end > 0 && data[end-1] != '\n' && data[end-1] != '\r' {
-		end--
-	}
-	return data[:end]
+	end := lastIndex(data, '\n') + 1
+	return data[:end+lastIndex(data[end:], '\r')+1]
 }
 
 // confirm parses the chunk again if the guess about its start or its character set was wrong.

@@ -91,9 +91,12 @@ func (x *Text) RecordLimit() int {
 
 // ReadMore adds to Head, or sets AtEnd.
 func (x *Text) ReadMore(t *flow.Task) error {
-	size := max(x.ChunkSize, len(x.Head)/2)
+	// Head doubles, but not far past the longest record.
+	size := max(x.ChunkSize, min(len(x.Head), x.RecordLimit()-len(x.Head)))
 	if x.File != nil {
-		size = int(min(int64(max(size, len(x.Head))), x.File.Size()-x.offset-int64(len(x.Head))))
+		size = int(min(int64(size), x.File.Size()-x.offset-int64(len(x.Head))))
+	} else if room := cap(x.Head) - len(x.Head) - simd.Slack; room >= x.ChunkSize {
+		size = room
 	}
 	x.Head = slices.Grow(x.Head, size+simd.Slack)
 	count, err := x.read(t, x.Head[len(x.Head):][:size])
@@ -163,7 +166,7 @@ func (x *Text) Sample(t *flow.Task, parse func(data []byte, final bool, limit in
 		case rows == limit || final || len(x.Head) > window && (rows > 0 || window > x.RecordLimit()):
 			return nil
 		case len(x.Head) > window:
-			window, limit = 2*window, 1
+			window, limit = min(2*window, x.RecordLimit()+len("\r\n")), 1
 		}
 		// A row that ends in CR is complete only with the byte after it.
 		if wanted = lineEnds + limit - rows; bytes.HasSuffix(x.Head, []byte("\r")) && len(x.Head) <= window && !x.AtEnd {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
@@ -26,14 +27,15 @@ type packer struct {
 }
 
 type block struct {
-	plain   []byte
-	packed  bytes.Buffer
-	deflate *flate.Writer
-	zstd    *zstd.Encoder
-	done    chan struct{}
+	plain  []byte
+	packed bytes.Buffer
+	done   chan struct{}
 }
 
 const blockSize = 1 << 20
+
+// A compressor costs more to make than a small file does to compress.
+var deflaters, zstdEncoders sync.Pool
 
 // newPacker returns nil unless a file's name asks for compression.
 func newPacker(name string, out io.Writer) *packer {
@@ -84,20 +86,24 @@ func (p *packer) submit(last bool) (err error) {
 func (b *block) pack(gzip, last bool) {
 	defer close(b.done)
 	if !gzip {
-		if b.zstd == nil {
-			b.zstd, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(blockSize), zstd.WithZeroFrames(true), zstd.WithLowerEncoderMem(true))
+		encoder, ok := zstdEncoders.Get().(*zstd.Encoder)
+		if !ok {
+			encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(blockSize), zstd.WithZeroFrames(true), zstd.WithLowerEncoderMem(true))
 		}
-		b.packed.Write(b.zstd.EncodeAll(b.plain, b.packed.AvailableBuffer()))
+		defer zstdEncoders.Put(encoder)
+		b.packed.Write(encoder.EncodeAll(b.plain, b.packed.AvailableBuffer()))
 		return
 	}
-	if b.deflate == nil {
-		b.deflate, _ = flate.NewWriter(nil, flate.DefaultCompression)
+	deflater, ok := deflaters.Get().(*flate.Writer)
+	if !ok {
+		deflater, _ = flate.NewWriter(nil, flate.DefaultCompression)
 	}
-	b.deflate.Reset(&b.packed)
-	if _, _ = b.deflate.Write(b.plain); last {
-		_ = b.deflate.Close()
+	defer deflaters.Put(deflater)
+	deflater.Reset(&b.packed)
+	if _, _ = deflater.Write(b.plain); last {
+		_ = deflater.Close()
 	} else {
-		_ = b.deflate.Flush()
+		_ = deflater.Flush()
 	}
 }
 

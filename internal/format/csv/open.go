@@ -147,8 +147,15 @@ func (p *parser) nextRecord(t *flow.Task) (r record, data []byte, err error) {
 		case r.size > 0 || x.AtEnd:
 			return r, data, nil
 		}
-		if err := x.ReadMore(t); err != nil {
-			return r, nil, err
+		// A long record is read again only when it has doubled, which keeps the time linear.
+		const alwaysRetried = 1 << 20
+		for size := len(x.Head); len(x.Head) == size || size > alwaysRetried && len(x.Head) < min(2*size, x.RecordLimit()+2); {
+			if err := x.ReadMore(t); err != nil {
+				return r, nil, err
+			}
+			if x.AtEnd {
+				break
+			}
 		}
 	}
 }

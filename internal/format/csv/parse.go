@@ -50,6 +50,10 @@ func (p *parser) Cut(data []byte) int {
 }
 
 func (p *parser) Parse(t *flow.Task, data []byte, final bool) format.Parsed {
+	// A huge record comes here again each time that it has doubled.
+	if !final && bytes.IndexByte(data, '\n') < 0 && bytes.IndexByte(data, '\r') < 0 {
+		return format.Parsed{TooLarge: len(data)-1 > p.text.RecordLimit()}
+	}
 	body := data
 	if p.args.SkipEmptyRows && !p.keepLF && !p.keepCR {
 		const mostHeldBack = 16 << 20

@@ -22,7 +22,7 @@ type Function interface{ isFunction() }
 
 // Info is what every kind of function declares.
 type Info struct {
-	// Name is letters, digits and underscores. Functions that take different numbers of positional
+	// Name is letters, digits and underscores. Row transforms that take different numbers of
 	// arguments may share one.
 	Name        string
 	Description string

@@ -36,7 +36,7 @@ func Define(definitions ...tablefn.Function) ([]*Local, error) {
 			err = f.signature.check()
 		}
 		if err == nil && slices.ContainsFunc(functions[:i], f.clashes) {
-			err = errors.New("another function of that name takes as many arguments, or only one of the two is a row transform")
+			err = errors.New("another function of that name takes as many arguments, or one of the two is no row transform")
 		}
 		if err != nil {
 			return nil, diag.Usage("the definition of the table function %q is wrong: %v", f.signature.Name, err)
@@ -188,5 +188,5 @@ func (s *Signature) check() error {
 func (f *Local) clashes(other *Local) bool {
 	a, b := &f.signature, &other.signature
 	overlap := (a.Varargs == nil) == (b.Varargs == nil) && (a.Takes(b.LeastArgs()) || b.Takes(a.LeastArgs()))
-	return a.Name == b.Name && (overlap || (a.Kind == RowTransform) != (b.Kind == RowTransform))
+	return a.Name == b.Name && (overlap || a.Kind != RowTransform || b.Kind != RowTransform)
 }

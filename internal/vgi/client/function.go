@@ -78,7 +78,8 @@ func (b *bound) bind(ctx context.Context) error {
 
 type execution struct {
 	*bound
-	output *arrow.Schema
+	output     *arrow.Schema
+	hasFilters bool
 	// busy counts the calls under way, which Close waits for. They end with their context.
 	busy sync.RWMutex
 
@@ -91,7 +92,7 @@ type execution struct {
 }
 
 func (b *bound) Execute(_ context.Context, pushdown udf.Pushdown) (udf.Execution, error) {
-	e := &execution{bound: b, output: pushdown.Project(b.schema), request: b.request}
+	e := &execution{bound: b, output: pushdown.Project(b.schema), request: b.request, hasFilters: len(pushdown.Filters) > 0}
 	e.request.SetPushdown(pushdown, b.schema)
 	return e, nil
 }
@@ -130,7 +131,7 @@ func (e *execution) Open(ctx context.Context, id []byte) (opened udf.Substream, 
 	err = e.do(func() error {
 		if e.signature.Kind != udf.Buffering {
 			s, err := e.init(ctx, wire.Input, id, e.call.Input)
-			opened = &exchange{e, s, id}
+			opened = &exchange{e, s, id, e.hasFilters}
 			return err
 		}
 		s, err := e.init(ctx, wire.Buffering, id, e.call.Input)
@@ -148,69 +149,6 @@ func (e *execution) check(batch arrow.RecordBatch) error {
 	if !udf.SameColumns(batch.Schema(), e.output) {
 		return udf.WrongColumns(batch.Schema(), e.output)
 	}
-	return nil
-}
-
-type exchange struct {
-	*execution
-	stream stream
-	id     []byte
-}
-
-func (x *exchange) Process(ctx context.Context, in udf.Input) (result tablefn.Result, err error) {
-	err = x.do(func() error {
-		frame, err := x.stream.next(ctx, in.Batch)
-		if err == nil && frame == nil {
-			err = errors.New("it ended its output before the input")
-		}
-		if err != nil {
-			return x.explain(err)
-		}
-		if result, err = frame.Result(); err != nil {
-			return err
-		}
-		if err := x.check(result.Batch); err != nil {
-			return err
-		}
-		return x.signature.CheckResult(in, result)
-	})
-	return result, err
-}
-
-func (x *exchange) End(ctx context.Context) error {
-	return x.do(func() error {
-		x.ended(x.id)
-		return x.explain(x.stream.end(ctx))
-	})
-}
-
-// sink is a substream of a buffering function.
-type sink struct {
-	*execution
-	state []byte
-}
-
-func (s *sink) Process(ctx context.Context, in udf.Input) (tablefn.Result, error) {
-	return tablefn.Result{Batch: udf.Empty(s.output)}, s.do(func() (err error) {
-		s.mu.Lock()
-		request := wire.ProcessRequest{FunctionName: s.signature.Name, ExecutionID: s.request.ExecutionID, AttachOpaqueData: s.attachment, SchemaPath: s.path}
-		if s.batches++; s.numbered {
-			request.BatchIndex = new(s.batches - 1)
-		}
-		s.mu.Unlock()
-		if request.InputBatch, err = udf.Encode(in.Batch); err != nil {
-			return err
-		}
-		result, err := ask[wire.ProcessResult](ctx, s.Client, wire.Process, wrap(request), s.warn)
-		if err == nil {
-			s.state = result.StateID
-		}
-		return err
-	})
-}
-
-func (s *sink) End(context.Context) error {
-	s.ended(s.state)
 	return nil
 }
 
@@ -260,7 +198,7 @@ func (e *execution) produce(ctx context.Context, phase wire.Enum, id []byte, emi
 
 // tidy frees a worker's state, briefly and whatever became of the run. What it cannot free expires.
 func tidy(work func(ctx context.Context) error) {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	_ = work(ctx)
 }

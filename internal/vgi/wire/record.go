@@ -86,11 +86,12 @@ func SchemaBlob(schema *arrow.Schema) []byte {
 
 // FromSchemaBlob is the inverse of SchemaBlob.
 func FromSchemaBlob(blob []byte) (*arrow.Schema, error) {
-	batch, err := Decode(blob)
+	size := int64(len(blob)) + 1
+	reader, err := ipc.NewReader(bytes.NewReader(blob), ipc.WithBodySizeLimit(size), ipc.WithMetadataSizeLimit(size))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("a schema is not in the VGI protocol: %w", err)
 	}
-	return batch.Schema(), nil
+	return reader.Schema(), nil
 }
 
 var layouts sync.Map

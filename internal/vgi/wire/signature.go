@@ -22,7 +22,8 @@ const bufferingType Enum = "TABLE_BUFFERING"
 
 var stabilities = []Enum{tablefn.Consistent: "CONSISTENT", tablefn.ConsistentWithinQuery: "CONSISTENT_WITHIN_QUERY", tablefn.Volatile: "VOLATILE"}
 
-// Describe lists a function once for each count of positional arguments that its defaults allow.
+// Describe lists a row transform once for each count of arguments that its defaults allow. DuckDB fails
+// on overloads of a function that takes a table.
 func Describe(s *udf.Signature) (overloads []FunctionInfo) {
 	info := FunctionInfo{
 		Name: s.Name, Description: s.Description, Tags: s.Tags, Categories: s.Categories, SchemaPath: []string{MainSchema},
@@ -41,12 +42,18 @@ func Describe(s *udf.Signature) (overloads []FunctionInfo) {
 		info.Examples = append(info.Examples, example{SQL: e.SQL, Description: e.Description})
 	}
 	for _, setting := range s.RequiredSettings {
-		info.RequiredSettings = append(info.RequiredSettings, setting.Name)
+		if setting.Default == nil {
+			info.RequiredSettings = append(info.RequiredSettings, setting.Name)
+		}
 	}
 	for _, secret := range s.RequiredSecrets {
 		info.RequiredSecrets = append(info.RequiredSecrets, requiredSecret{SecretType: secret.Type})
 	}
-	for count := min(s.LeastArgs(), len(s.Args)); count <= len(s.Args); count++ {
+	least := len(s.Args)
+	if s.Kind == udf.RowTransform {
+		least = min(least, s.LeastArgs())
+	}
+	for count := least; count <= len(s.Args); count++ {
 		var fields []arrow.Field
 		for _, a := range s.Args[:count] {
 			fields = append(fields, argumentField(a, Metadata{}))

@@ -184,7 +184,7 @@ func (w *Worker) resolve(request *wire.BindRequest, logs *logs) (*udf.Local, *ud
 		return nil, nil, fmt.Errorf("function %s: %w", request.FunctionName, err)
 	}
 	call.Warn = logs.add
-	// Functions of one name are all row transforms, or none is.
+	// Only row transforms share names.
 	count := len(call.Positional)
 	for _, s := range w.signatures() {
 		if s.Name == request.FunctionName && s.Kind == udf.RowTransform {

@@ -30,6 +30,9 @@ use_node() {
 	node node/build.js
 }
 
+# use_vgi_peers installs DuckDB, its VGI extension and the TypeScript SDK, unless they are current.
+use_vgi_peers() { (cd internal/vgi/peers && use_node_tools); }
+
 # use_chromium installs Debian's Chromium, unless there is one on the path or in $CHROMIUM.
 use_chromium() {
 	if [ -z "${CHROMIUM:-}" ] && ! command -v chromium >/dev/null; then

@@ -5,14 +5,15 @@ import (
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op"
 )
 
 var explode = &op.Decl[explodeArgs]{
 	Name:     "explode",
-	Summary:  "Make a row for each piece of a cell's text.",
-	Help:     "Pieces lose their outer blanks. A null cell keeps its one row, and nothing after the last delimiter makes none.",
+	Summary:  "Make a row for each piece of a cell's text, or each item of a list.",
+	Help:     "Pieces lose their outer blanks. A null cell or an empty list keeps its one row, and nothing after the last delimiter makes none.",
 	Examples: []op.Example{{Steps: "explode tags ;", In: "id,tags\n1,red; big\n2,\n", Out: "id,tags\n1,red\n1,big\n2,\n"}},
 	Contract: op.Stateless(op.Stable),
 	Bind:     bindExplode,
@@ -31,11 +32,22 @@ func bindExplode(b *op.Binder, a *explodeArgs) (op.Bound, error) {
 	if err != nil {
 		return op.Bound{}, err
 	}
-	schema, _ := b.In.With(column.Field{Name: reader.Field.Name, Type: column.TypeString})
+	piece, isList := column.Field{Type: column.TypeString}, reader.Field.Type == column.TypeList
+	if isList {
+		reader.As, piece.Type = column.AsCells, column.TypeUnknown
+		if len(reader.Field.Children) > 0 {
+			piece = reader.Field.Children[0]
+		}
+	}
+	schema, _ := b.In.With(piece.Named(reader.Field.Name))
 	e, delimiter := &expansion{expansionCaps: a.expansionCaps}, a.Delimiter.Bytes()
 	return e.bind(schema, func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
-		texts, _ := reader.Read(b)
-		p := cutPieces(b, texts, delimiter)
+		var p *pieces
+		if cells, _ := reader.Read(b); isList {
+			p = listItems(b, cells)
+		} else {
+			p = cutPieces(b, cells, delimiter)
+		}
 		if err := a.check(p); err != nil {
 			return nil, err
 		}
@@ -50,17 +62,44 @@ func bindExplode(b *op.Binder, a *explodeArgs) (op.Bound, error) {
 
 // pieces are the new cells, with the row that each comes from, and how many each row has.
 type pieces struct {
-	column.Vector
+	*column.Builder
 	sources []int32
 	counts  []int64
 }
 
-func cutPieces(b *column.Batch, texts column.Vector, delimiter []byte) *pieces {
+// newPieces has room for a piece after each delimiter.
+func newPieces(b *column.Batch, cells column.Vector, delimiter []byte) *pieces {
 	most := b.Len
-	for row := range b.Len {
-		most += bytes.Count(texts.Bytes(row), delimiter)
+	for row, tag := range cells.Tags {
+		if tag.IsSpan() {
+			most += bytes.Count(cells.Bytes(row), delimiter)
+		}
 	}
-	p := &pieces{column.NewVector(b.Arena, most), memory.Scratch[int32](b.Arena, most)[:0], memory.Scratch[int64](b.Arena, b.Len)}
+	return &pieces{column.NewBuilder(b.Arena, most), memory.Scratch[int32](b.Arena, most)[:0], memory.Scratch[int64](b.Arena, b.Len)}
+}
+
+// listItems leaves a cell that is no list as it is.
+func listItems(b *column.Batch, cells column.Vector) *pieces {
+	p := newPieces(b, cells, []byte{','})
+	for row := range b.Len {
+		cell, first := cells.At(row), len(p.sources)
+		if jsontext.FromCell(cell).IsArray() {
+			for items := jsontext.Walk(cell.Text); items.Next(); p.sources = append(p.sources, int32(row)) {
+				items.Value.Put(p.Builder, len(p.sources))
+			}
+			cell = column.NullValue
+		}
+		if len(p.sources) == first {
+			p.Put(first, cell)
+			p.sources = append(p.sources, int32(row))
+		}
+		p.counts[row] = int64(len(p.sources) - first)
+	}
+	return p
+}
+
+func cutPieces(b *column.Batch, texts column.Vector, delimiter []byte) *pieces {
+	p := newPieces(b, texts, delimiter)
 	p.Data = texts.Data
 	for row, tag := range texts.Tags {
 		if tag.IsSpan() {

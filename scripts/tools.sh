@@ -24,6 +24,11 @@ use_node_tools() {
 	[ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 }
 
+# use_app_tools installs what the browser app is built from, unless that is current.
+use_app_tools() {
+	(cd web && use_node_tools)
+}
+
 # use_node builds the Node.js package and the WebAssembly engine into node/dist.
 use_node() {
 	use_node_tools

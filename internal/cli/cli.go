@@ -40,6 +40,7 @@ func subcommands() []subcommand {
 		{"worker", "worker", "Serve table functions and pipelines to DuckDB; see worker --help.", (*Command).worker},
 		{"fit", "fit FILE -o PLAN", "Learn imputation, scaling and encoding, for the step apply.", (*Command).fit},
 		{"show", "show PLAN", "Print what a plan has learned.", (*Command).show},
+		{"serve", "serve", "Open the browser app on a folder of tables.", (*Command).serve},
 		{"completion", "completion SHELL", "Print the completion script for bash, zsh or fish.", (*Command).completion},
 		{name: "complete", run: (*Command).complete},
 		{"check", "check DOCUMENT", "Report all that is wrong with a pipeline document.", (*Command).check},

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"strconv"
+	"time"
+
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/server"
+)
+
+// serve runs the browser app until it is interrupted.
+func (c *Command) serve(ctx context.Context, arguments []string) error {
+	options := server.Options{Catalog: c.Catalog, RequestTime: time.Minute, Patience: 20 * time.Second}
+	set := newFlagSet()
+	set.StringVarP(&options.Data, "data", "d", ".", "offer the tables in `DIR`")
+	set.StringVarP(&options.App, "app", "a", "", "serve the app from `DIR` instead of the built-in one")
+	port := set.Uint16P("port", "p", 3000, "listen on port `N` of 127.0.0.1; 0 picks a free one")
+	help := set.BoolP("help", "h", false, "print this help")
+	switch err := parseFlags(set, arguments); {
+	case err != nil:
+		return err
+	case *help:
+		return c.print("headrace serve [FLAGS]\n  Serve the browser app to this machine.\n\n" + set.FlagUsages())
+	case set.NArg() > 0:
+		return diag.Usage("unexpected %q", set.Arg(0)).WithFix("Name the folder with --data.")
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+strconv.Itoa(int(*port)))
+	if err != nil {
+		return diag.System(err, "use port %d", *port).WithFix("Choose another with --port.")
+	}
+	defer listener.Close()
+	return server.Serve(ctx, listener, options, func() {
+		fmt.Fprintf(c.Stdout, "Serving the tables in %s at http://%s/ (Ctrl-C stops)\n", options.Data, listener.Addr())
+	})
+}

@@ -1,0 +1,17 @@
+import "./styles/base.css";
+import "./styles/pipeline.css";
+import "./styles/views.css";
+
+import { render } from "preact";
+
+import { loadCatalog } from "./catalog";
+import { followEdits } from "./live";
+import { removeOldSpools } from "./output/save";
+import { followLink } from "./pipeline/tabs";
+import { App } from "./ui/App";
+
+followLink();
+followEdits();
+void loadCatalog();
+void removeOldSpools();
+render(<App />, document.body);

@@ -1,0 +1,63 @@
+// The run over the whole input.
+import type { Progress } from "@client/result";
+import { computed, signal } from "@preact/signals";
+
+import { isWriter, wordOf } from "../catalog";
+import { connect } from "../engine/connect";
+import { type Outcome, run } from "../engine/run";
+import type { Input } from "../engine/types";
+import { opened } from "../inputs";
+import { live } from "../live";
+import { plural } from "../numbers";
+import { completed, outline } from "../pipeline/outline";
+import { text } from "../pipeline/tabs";
+import { notice } from "../ui/Notice";
+import { openSpool, save } from "./save";
+
+export const chosenFormat = signal("csv");
+/** The pipeline's own writer, which beats the choice. */
+export const statedFormat = computed(() => {
+  const op = outline.value.stages.at(-1)?.op;
+  return isWriter(op) ? wordOf(op!) : undefined;
+});
+
+export const running = signal<{ input: Input; progress?: Progress; cancel(): void }>();
+const finished = signal<Outcome & { input: Input; text: string }>();
+/** What the last full run reported, while it still describes the pipeline and the input. */
+export const fullRun = computed(() => (finished.value?.text === text.value && finished.value.input === live.value?.input ? finished.value : undefined));
+
+export function outputName({ name }: Input): string {
+  const format = statedFormat.value ?? chosenFormat.value;
+  const extension = ["text", "table", "report"].includes(format) ? "txt" : format;
+  return `${name.replace(/(\.\w+)?(\.gz|\.zst)?$/, "")}-result.${extension}`;
+}
+
+export async function download(input: Input): Promise<void> {
+  const [work, written, name] = [new AbortController(), text.value, outputName(input)];
+  running.value = { input, cancel: () => work.abort() };
+  notice.value = undefined;
+  // An engine of its own leaves the preview free, and gives its memory back at the end.
+  const engine = connect();
+  const spool = await openSpool();
+  try {
+    const outcome = await run(engine, {
+      pipeline: await completed(written, chosenFormat.value),
+      input,
+      lookups: opened.value,
+      signal: work.signal,
+      onOutput: spool.write,
+      onProgress: (progress) => (running.value = { ...running.value!, progress }),
+    });
+    finished.value = { ...outcome, input, text: written };
+    if (outcome.fault) throw outcome.fault;
+    save(await spool.finish(), name);
+    const warned = outcome.warnings.length > 0 ? `, with ${plural(outcome.warnings.length, "warning")}` : "";
+    notice.value = { text: `Saved ${plural(running.value.progress?.rowsOut ?? 0, "row")} as ${name}${warned}.`, stays: warned !== "" };
+  } catch (error) {
+    await spool.discard();
+    notice.value = work.signal.aborted ? { text: "Cancelled. Nothing was saved." } : { text: "The run failed, so nothing was saved.", error: error as Error };
+  } finally {
+    running.value = undefined;
+    engine.then((own) => own.dispose(), () => undefined);
+  }
+}

@@ -2,12 +2,14 @@ package columnar
 
 import (
 	"bytes"
+	"errors"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/format"
@@ -54,33 +56,46 @@ func bindParquet(b *op.Binder, a *parquetArgs) (op.Bound, error) {
 	b.Memory.Force(a.RowGroupBytes / 2)
 	const blockRows, pageBytes = 8192, 256 << 10
 	return bindBlocks(b, parquetType, blockRows, func(out io.Writer, schema *arrow.Schema) (blockWriter, error) {
-		properties := parquet.NewWriterProperties(parquet.WithCompression(codec), parquet.WithMaxRowGroupLength(int64(a.RowGroupRows)),
-			parquet.WithDataPageSize(pageBytes), parquet.WithDictionaryPageSizeLimit(pageBytes))
-		file, err := pqarrow.NewFileWriter(schema, out, properties, pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema()))
-		return &parquetWriter{FileWriter: file, args: a}, err
+		root, err := groupOf("schema", parquet.Repetitions.Required, schema.Fields())
+		if err != nil {
+			return nil, err
+		}
+		var notes metadata.KeyValueMetadata
+		encoded, err := encodeSchema(schema)
+		if err = errors.Join(err, notes.Append(storedSchemaKey, encoded)); err != nil {
+			return nil, err
+		}
+		properties := parquet.NewWriterProperties(parquet.WithCompression(codec), parquet.WithDataPageSize(pageBytes), parquet.WithDictionaryPageSizeLimit(pageBytes))
+		writer, err := file.NewParquetWriterWithError(out, root, file.WithWriterProps(properties), file.WithWriteMetadata(notes))
+		return &parquetWriter{Writer: writer, args: a}, err
 	})
 }
 
 type parquetWriter struct {
-	*pqarrow.FileWriter
+	*file.Writer
+	shredder
 	args *parquetArgs
 	// rows and size are what the open row group holds.
-	rows, size int64
+	rows int
+	size int64
 }
 
-func (w *parquetWriter) writeBlock(block arrow.RecordBatch, size int64) error {
-	for start := int64(0); start < block.NumRows(); {
-		if w.rows == int64(w.args.RowGroupRows) || w.size >= w.args.RowGroupBytes {
-			if err := w.NewBufferedRowGroupChecked(); err != nil {
+func (w *parquetWriter) writeBlock(block arrow.RecordBatch, size int64) (err error) {
+	for start, total := 0, int(block.NumRows()); start < total; {
+		if w.group == nil || w.rows == w.args.RowGroupRows || w.size >= w.args.RowGroupBytes {
+			if w.group, err = w.AppendBufferedRowGroupChecked(); err != nil {
 				return err
 			}
 			w.rows, w.size = 0, 0
 		}
-		rows := min(block.NumRows()-start, int64(w.args.RowGroupRows)-w.rows)
-		if err := w.WriteBuffered(block.NewSlice(start, start+rows)); err != nil {
-			return err
+		rows := min(total-start, w.args.RowGroupRows-w.rows)
+		w.leaf = 0
+		for _, values := range block.Columns() {
+			if err := w.writeColumn(values, start, start+rows); err != nil {
+				return err
+			}
 		}
-		start, w.rows, w.size = start+rows, w.rows+rows, w.size+size*rows/block.NumRows()
+		start, w.rows, w.size = start+rows, w.rows+rows, w.size+size*int64(rows)/int64(total)
 	}
 	return nil
 }

@@ -1,9 +1,9 @@
 package columnar
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -11,7 +11,6 @@ import (
 	arrowmemory "github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
@@ -22,7 +21,9 @@ import (
 // decoded in order, and tasks follow each other from column to column, so that they overlap.
 type parquetRows struct {
 	reading
-	file *pqarrow.FileReader
+	file      *file.Reader
+	nodes     []*node
+	allocator arrowmemory.Allocator
 	// group is the next row group. The open one has left rows unclaimed, of which a task takes step.
 	group      int
 	left, step int64
@@ -31,9 +32,10 @@ type parquetRows struct {
 
 // chunk is a column of the open row group.
 type chunk struct {
-	index  int
-	reader *pqarrow.ColumnReader
-	// free is closed when the last task to be claimed is done with the reader.
+	index   int
+	node    *node
+	readers map[int]file.RecordReader
+	// free is closed when the last task to be claimed is done with the readers.
 	free chan struct{}
 }
 
@@ -43,26 +45,19 @@ func openParquet(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, er
 	if err != nil {
 		return nil, err
 	}
-	allocator := &cappedAllocator{reading: &s.reading}
-	properties := parquet.NewReaderProperties(allocator)
+	s.allocator = &cappedAllocator{reading: &s.reading}
+	properties := parquet.NewReaderProperties(s.allocator)
 	properties.BufferedStreamEnabled = true
 	properties.MaxCompressedPageSize, properties.MaxUncompressedPageSize = a.MaxBlockBytes, a.MaxBlockBytes
 	var fields []arrow.Field
-	err = s.guard(func() error {
-		reader, err := file.NewParquetReader(source, file.WithReadProps(properties))
-		if err == nil {
-			err = verifyStoredSchema(reader.MetaData().KeyValueMetadata().FindValue("ARROW:schema"))
+	err = s.guard(func() (err error) {
+		if s.file, err = file.NewParquetReader(source, file.WithReadProps(properties)); err == nil {
+			s.nodes, err = describeFile(s.file)
 		}
-		if err != nil {
-			return err
+		for _, n := range s.nodes {
+			fields = append(fields, n.Field)
 		}
-		if s.file, err = pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: flow.BatchRows}, allocator); err != nil {
-			return err
-		}
-		for _, f := range s.file.Manifest.Fields {
-			fields = append(fields, *f.Field)
-		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -72,7 +67,7 @@ func openParquet(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, er
 
 func (s *parquetRows) Next(t *flow.Task) (flow.Load, error) {
 	for s.left <= 0 {
-		if s.group == s.file.ParquetReader().NumRowGroups() {
+		if s.group == s.file.NumRowGroups() {
 			return nil, nil
 		}
 		if err := s.guard(func() error { return s.noteLimit(s.openGroup(t)) }); err != nil {
@@ -116,20 +111,28 @@ func (s *parquetRows) noteLimit(err error) error {
 }
 
 func (c *chunk) read(rows int) (arrow.Array, error) {
-	parts, err := c.reader.NextBatch(int64(rows))
-	switch {
-	case err != nil:
-		return nil, err
-	case parts.Len() != rows:
-		return nil, errors.New("a column has fewer rows than its row group")
-	case len(parts.Chunks()) == 1:
-		return parts.Chunk(0), nil
+	for _, leaf := range c.node.leaves() {
+		reader := c.readers[leaf.leaf]
+		reader.Reset()
+		if err := reader.Reserve(int64(rows)); err != nil {
+			return nil, err
+		}
+		for left := int64(rows); left > 0; {
+			count, err := reader.ReadRecords(left)
+			if left -= count; err != nil || count == 0 {
+				return nil, cmp.Or(err, errors.New("a column has fewer rows than its row group"))
+			}
+		}
 	}
-	return array.Concatenate(parts.Chunks(), arrowmemory.DefaultAllocator)
+	values := array.MakeFromData(assemble(c.node, c.readers))
+	if values.Len() != rows {
+		return nil, errLevels
+	}
+	return values, nil
 }
 
 func (s *parquetRows) openGroup(t *flow.Task) error {
-	group := s.file.ParquetReader().RowGroup(s.group)
+	group := s.file.RowGroup(s.group)
 	s.group++
 	if s.columns, s.left = nil, group.NumRows(); s.left <= 0 {
 		return nil
@@ -139,39 +142,41 @@ func (s *parquetRows) openGroup(t *flow.Task) error {
 		if !s.needs(i) {
 			continue
 		}
-		leaves := map[int]bool{}
-		addLeaves(leaves, &s.file.Manifest.Fields[i])
-		for leaf := range leaves {
-			meta, err := group.MetaData().ColumnChunk(leaf)
+		c := &chunk{index: i, node: s.nodes[i], readers: map[int]file.RecordReader{}, free: make(chan struct{})}
+		for _, n := range c.node.leaves() {
+			meta, err := group.MetaData().ColumnChunk(n.leaf)
 			if err != nil {
 				return err
 			}
-			longest, err := longestInDictionary(group, leaf)
+			longest, err := longestInDictionary(group, n.leaf)
 			if err != nil {
 				return err
 			}
+			pages, err := group.GetColumnPageReader(n.leaf)
+			if err != nil {
+				return err
+			}
+			c.readers[n.leaf] = file.NewRecordReader(s.file.MetaData().Schema.Column(n.leaf), n.LevelInfo, arrow.BinaryTypes.Binary, s.allocator, s.file.BufferPool())
+			c.readers[n.leaf].SetPageReader(pages)
 			t.Count(flow.Anywhere, format.BytesIn, meta.TotalCompressedSize())
 			usual += float64(max(meta.TotalUncompressedSize(), 8*meta.NumValues()))
 			worst += float64(longest) * float64(meta.NumValues())
 		}
-		reader, err := s.file.GetFieldReader(t.Context, i, leaves, []int{s.group - 1})
-		if err != nil {
-			return fmt.Errorf("column %q: %w", s.schema[i].Name, err)
-		}
-		s.columns = append(s.columns, &chunk{index: i, reader: reader, free: make(chan struct{})})
-		close(s.columns[len(s.columns)-1].free)
+		s.columns = append(s.columns, c)
+		close(c.free)
 	}
 	s.step = int64(max(1, min(flow.BatchRows, float64(s.left)*batchBytes/max(usual, worst/8))))
 	return nil
 }
 
-func addLeaves(leaves map[int]bool, f *pqarrow.SchemaField) {
-	if len(f.Children) == 0 {
-		leaves[f.ColIndex] = true
+func (n *node) leaves() (all []*node) {
+	if len(n.children) == 0 {
+		return []*node{n}
 	}
-	for i := range f.Children {
-		addLeaves(leaves, &f.Children[i])
+	for _, child := range n.children {
+		all = append(all, child.leaves()...)
 	}
+	return all
 }
 
 // longestInDictionary bounds what a value may unpack to, since every row of a tiny file may name one long string.

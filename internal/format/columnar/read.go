@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -113,7 +112,11 @@ func (r *reading) convert(t *flow.Task, c claim, arrays []arrow.Array) (*column.
 // guard runs a call into the library, which may panic on damaged data, and explains its failure.
 func (r *reading) guard(call func() error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case error:
+			err = cause
+		default:
 			err = fmt.Errorf("%v", cause)
 		}
 		if err != nil {
@@ -134,9 +137,6 @@ func (r *reading) explain(cause error) error {
 	switch {
 	case errors.Is(cause, io.ErrUnexpectedEOF):
 		return r.inFile(diag.Data("the %s data is cut off", r.title).WithFix(fix))
-	case strings.Contains(cause.Error(), "INT96 timestamp"):
-		return r.inFile(diag.Data("an INT96 timestamp lies outside the years 1678 to 2261").
-			WithFix("Leave the column out with drop, or write the file with spark.sql.parquet.outputTimestampType=TIMESTAMP_MICROS."))
 	case errors.Is(cause, arrow.ErrNotImplemented):
 		return r.inFile(diag.Data("the %s data uses a feature that cannot be read (%v)", r.title, cause))
 	}

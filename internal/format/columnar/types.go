@@ -58,7 +58,7 @@ func parquetType(t arrow.DataType) arrow.DataType {
 		return &arrow.TimestampType{Unit: max(t.Unit, arrow.Millisecond), TimeZone: t.TimeZone}
 	case *arrow.FixedSizeListType:
 		return arrow.ListOfField(t.ElemField())
-	case *arrow.DurationType, *arrow.MonthIntervalType, *arrow.DayTimeIntervalType, *arrow.MonthDayNanoIntervalType:
+	case *arrow.MonthIntervalType, *arrow.DayTimeIntervalType, *arrow.MonthDayNanoIntervalType:
 		return arrow.BinaryTypes.String
 	case *arrow.StructType:
 		if t.NumFields() == 0 {

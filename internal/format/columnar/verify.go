@@ -1,12 +1,9 @@
 package columnar
 
 import (
-	"bytes"
-	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"io"
-	"strings"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 )
@@ -101,17 +98,4 @@ func verifyFooter(file *io.SectionReader) error {
 		return err
 	}
 	return verifySchema(footer, footerSchema)
-}
-
-// verifyStoredSchema checks the Arrow schema that a Parquet file may carry.
-func verifyStoredSchema(encoded *string) error {
-	if encoded == nil {
-		return nil
-	}
-	message, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(*encoded, "="))
-	if err != nil {
-		return errSchema
-	}
-	// Before Arrow 0.15 a message had no continuation.
-	return verifySchema(bytes.TrimPrefix(message, []byte(continuation))[4:], messageHeader)
 }

@@ -42,13 +42,21 @@ COLUMNS = {
     "money": (pa.decimal128(9, 2), Decimal("-1.50"), "-1.50"),
     "wide": (pa.decimal128(38, 10), Decimal("1234567890123456789012345678.0123456789"), None),
     "text": (pa.string(), "007 é", '"007 é"'),
-    "empty": (pa.large_string(), "", '""'),
+    "empty": (pa.string(), "", '""'),
     "bytes": (pa.binary(), b"\x00\xffa", '"\\\\x00\\\\xFFa"'),
     "day": (pa.date32(), dt.date(1969, 12, 31), '"1969-12-31"'),
     "clock": (pa.time64("us"), dt.time(1, 2, 3, 4), '"01:02:03.000004"'),
     "local": (pa.timestamp("us"), MOMENT, '"2024-02-29T23:59:59.123456"'),
     "zoned": (pa.timestamp("ms", "Europe/Oslo"), 1500, '"1970-01-01T00:00:01.5Z"'),
     "nanos": (pa.timestamp("ns"), 1, '"1970-01-01T00:00:00.000000001"'),
+    "span": (pa.duration("ms"), 1500, '"PT1.5S"'),
+    "vast": (pa.decimal256(50, 2), Decimal("-" + "9" * 48 + ".25"), None),
+    "short": (pa.uint16(), 65535, "65535"),
+    "points": (
+        pa.list_(POINT),
+        [None, {"x": None, "tags": [], "cost": None}],
+        '[null,{"x":null,"tags":[],"cost":null}]',
+    ),
     "nothing": (pa.null(), None, "null"),
     "lists": (pa.list_(pa.list_(pa.int32())), [[1, None], [], None], "[[1,null],[],null]"),
     "point": (POINT, {"x": 1.5, "tags": ["a"], "cost": Decimal("2.10")}, '{"x":1.5,"tags":["a"],"cost":2.10}'),
@@ -146,8 +154,23 @@ def test_text_takes_the_sampled_types():
 
 
 def test_spark_style_timestamps():
-    pq.write_table(pa.table({"at": [MOMENT]}), "in.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
-    assert headrace("csv", "in.parquet").startswith("at\n2024-02-29T23:59:59.123456")
+    pq.write_table(
+        pa.table({"at": [MOMENT, None, dt.datetime(9999, 12, 31)]}),
+        "in.parquet",
+        use_deprecated_int96_timestamps=True,
+        store_schema=False,
+    )
+    assert headrace("csv", "in.parquet") == "at\n2024-02-29T23:59:59.123456\n\n9999-12-31T00:00:00\n"
+
+
+def test_required_columns_and_older_lists():
+    record = pa.struct(
+        [pa.field("a", pa.int32(), False), pa.field("b", pa.list_(pa.field("item", pa.bool_(), False)), False)]
+    )
+    schema = pa.schema([pa.field("n", pa.int64(), False), pa.field("r", record, False)])
+    rows = [{"n": 1, "r": {"a": 2, "b": []}}, {"n": 3, "r": {"a": 4, "b": [True, False]}}]
+    pq.write_table(pa.Table.from_pylist(rows, schema), "in.parquet", use_compliant_nested_type=False)
+    assert list(map(json.loads, headrace("jsonl", "in.parquet").splitlines())) == rows
 
 
 def test_small_files_that_unpack_to_much():
@@ -171,10 +194,7 @@ def test_workbooks_in_both_directions():
         book.active.append(row)
     book.active["B4"].number_format = "d mmm yyyy"
     book.save("in.xlsx")
-    assert (
-        headrace("csv", "in.xlsx")
-        == 'id,day,at,price,paid,note\n007,2024-03-31,2024-03-31T10:05:00,4.35,true,a<b\n'
-    )
+    assert headrace("csv", "in.xlsx") == "id,day,at,price,paid,note\n007,2024-03-31,2024-03-31T10:05:00,4.35,true,a<b\n"
     headrace("derive sum=\"'=1+1'\"", "in.xlsx", "-o", "out.xlsx")
     sheet = openpyxl.load_workbook("out.xlsx").active
     assert list(sheet.values) == [(*rows[0], "sum"), (*rows[1], "=1+1")]

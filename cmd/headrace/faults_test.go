@@ -199,3 +199,24 @@ func TestSplitSpills(t *testing.T) {
 		}
 	}
 }
+
+func TestManyInputs(t *testing.T) {
+	inFolderWithOldOutput(t)
+	save(t, "a.csv", []byte("id,price\n1,2.5\n2,NA\n"))
+	save(t, "b.csv.zst", zstdPacked([]byte("price;note;id\r\n1.000,5;x;3\r\n")))
+	save(t, "c.data", gzipped([]byte(`{"id":4,"price":7}`+"\n")))
+	save(t, "empty.csv", nil)
+	save(t, "bad.csv", []byte("id,price\n5,1\n6,oops\n7,2\n"))
+	for script, want := range map[string]string{
+		`'sort -price | source-name' a.csv empty.csv -i 'b.*' c.data 2>&1 | grep -v '^ '`: "price,note,id,_source\n1000.5,x,3,b.csv.zst\n7,,4,c.data\n2.5,,1,a.csv\nNA,,2,a.csv\n" +
+			`headrace: warning: b.csv.zst, column "price": the inputs write this column in different notations, so this one's cells are rewritten in the plain one` + "\n",
+		`'csv n_max=3 | select id' a.csv - < a.csv`:                             "id\n1\n2\n1\n",
+		`'join c.data on id how=full | select id' a.csv`:                        "id\n1\n2\n4\n",
+		`'sort price' a.csv bad.csv -o old.csv 2>&1 | cut -d: -f2 -s | head -1`: ` bad.csv, line 3, column "price", step sort` + "\n",
+		`csv 'none*' -o old.csv || echo $?`:                                     "headrace: no file matches none*\n1\n",
+	} {
+		if got := shell(t, "headrace -q "+script); got != want {
+			t.Errorf("%s prints\n%s\nwant\n%s", script, got, want)
+		}
+	}
+}

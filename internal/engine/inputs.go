@@ -80,7 +80,7 @@ func (d *decoding) Close() error {
 
 // openLookup starts decoding a second input on behalf of the stage at index.
 func (r *run) openLookup(index int, source Input, stated *plan.Step) (table *flow.Table, err error) {
-	settings := format.Settings{ChunkSize: r.ChunkSize}
+	settings := format.Settings{ChunkSize: r.ChunkSize, RecordMemory: r.RecordMemory}
 	err = r.call(index, func(t *flow.Task) error {
 		d, err := r.decode(t, source, &format.Input{Number: r.numberInput(source.Name), Settings: settings}, stated)
 		if err == nil {

@@ -208,7 +208,7 @@ func (o dayOrders) settleDates(in *Input, f *column.Field, s *sampled) bool {
 	if proven := slices.DeleteFunc(slices.Clone(fits), func(fit dateFit) bool { return !o[fit.date] }); len(proven) == 1 {
 		fits = proven
 	}
-	fit, kind := fits[0], column.TypeDate
+	fit, kind := fits[0], s.others.Merge(column.TypeDate)
 	if fit.hasClock {
 		kind = column.TypeTimestamp
 	}

@@ -155,7 +155,7 @@ func (m *decimalMarks) settleNumbers(in *Input, f *column.Field, s *sampled) boo
 	case fit.fractions > 0:
 		f.Type, f.Mostly = column.TypeFloat, column.TypeUnknown
 	default:
-		f.Type, f.Mostly = column.TypeInt, column.TypeUnknown
+		f.Type, f.Mostly = s.others.Merge(column.TypeInt), column.TypeUnknown
 	}
 	return true
 }
@@ -174,8 +174,10 @@ type sampled struct {
 	cells int
 	// ownKinds is set where the format says that the cells are strings, as JSON does.
 	ownKinds bool
-	numbers  numberReadings
-	dates    []dateFit
+	// others is the type of the cells that are not text, such as a sheet's own numbers.
+	others  column.Type
+	numbers numberReadings
+	dates   []dateFit
 }
 
 // DetectNotations finds the columns whose numbers or dates are not in the plain spelling. The
@@ -199,13 +201,16 @@ func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, cellsOf f
 			if tag.IsString() && !column.IsNullMarker(cells.Bytes(row)) {
 				texts, s.ownKinds = append(texts, cells.Bytes(row)), s.ownKinds || tag == column.Text
 			}
-			s.cells += column.Bit(!tag.IsString() && !tag.IsNull())
+			if !tag.IsString() && !tag.IsNull() {
+				s.others = s.others.Merge(cells.At(row).Type())
+			}
 		}
-		samples[i], s.numbers = s, readNumbers(allowed, texts)
-		if marks.add(s.numbers, len(texts)); s.cells > 0 {
-			// The format's own numbers or dates stand beside these texts, which are then no column of a notation.
-			samples[i] = nil
-		} else if s.cells = len(texts); schema[i].Type == column.TypeString || o.DateFormat != "" {
+		samples[i], s.cells = s, len(texts)
+		if s.others == column.TypeUnknown || s.others.IsNumber() {
+			s.numbers = readNumbers(allowed, texts)
+			marks.add(s.numbers, len(texts))
+		}
+		if (s.others == column.TypeUnknown || s.others.IsTime()) && (schema[i].Type == column.TypeString || o.DateFormat != "") {
 			s.dates = o.DateFormat.readDates(texts)
 			orders.add(s.dates)
 		}
@@ -241,7 +246,7 @@ func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, cellsOf f
 		}
 		mayGetNumbers := f.Type == column.TypeInt || f.Type == column.TypeUnknown || f.Doubt == nil && f.Mostly == column.TypeFloat
 		// Outside delimited text, a format's own numbers are plain whatever its strings hold.
-		if mayGetNumbers && in.Separator != 0 || stated && f.Type == column.TypeString && samples[i] != nil {
+		if mayGetNumbers && in.Separator != 0 || stated && f.Type == column.TypeString && samples[i] != nil && samples[i].others == column.TypeUnknown {
 			f.Notation = cmp.Or(f.Notation, usual)
 		}
 	}

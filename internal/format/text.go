@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"slices"
 
@@ -83,10 +84,7 @@ func (x *Text) SampleRows() int {
 func (x *Text) RecordLimit() int {
 	// Spans have 31 bits.
 	const longest = 1 << 30
-	if x.options.MaxRecordBytes == 0 {
-		return longest
-	}
-	return x.options.MaxRecordBytes
+	return int(min(int64(cmp.Or(x.options.MaxRecordBytes, longest)), cmp.Or(x.RecordMemory, longest)))
 }
 
 // ReadMore adds to Head, or sets AtEnd.
@@ -242,6 +240,9 @@ func (x *Text) TooLarge(t *flow.Task, at flow.Place, data []byte) error {
 	_, line := column.SplitOrigin(at.Origin)
 	err := diag.Data("the record that starts here is longer than the limit of %d bytes", x.RecordLimit()).
 		WithFix("Look for a quote that never closes, or raise max_record_bytes= on the input codec.")
+	if int64(x.RecordLimit()) == x.RecordMemory {
+		err.WithFix("Look for a quote that never closes, or raise --memory: a record may take about a sixth of it.")
+	}
 	record := x.Diagnostic("record_too_large").With("action", "fail").With("severity", "error").With("line", line).
 		With("max_record_bytes", x.RecordLimit()).With("message", err.Message)
 	t.Send(at, flow.Errors, x.Preview(record, data[:min(len(data), x.RecordLimit()+1)]).JSON())

@@ -17,7 +17,7 @@ type tally struct {
 	// long is set by an integer beyond int64, which no number type holds.
 	long bool
 
-	// strings are the values of a column, with a 0 for each stretch of other values.
+	// strings are the values of a column, with a false for each stretch of other values.
 	strings column.Vector
 
 	items   *tally
@@ -53,8 +53,8 @@ func (t *tally) keepString(v jsontext.Value, buf *[]byte) {
 		text := v.Content(buf)
 		text = text[:min(len(text), longestDate+1)]
 		s.Tags, s.Bits, s.Data = append(s.Tags, column.Text), append(s.Bits, simd.Span(len(s.Data), len(text))), append(s.Data, text...)
-	case v.Kind != jsontext.Null && !slices.Contains(s.Tags[max(len(s.Tags)-1, 0):], column.Int):
-		s.Tags, s.Bits = append(s.Tags, column.Int), append(s.Bits, 0)
+	case v.Kind != jsontext.Null && !slices.Contains(s.Tags[max(len(s.Tags)-1, 0):], column.Bool):
+		s.Tags, s.Bits = append(s.Tags, column.Bool), append(s.Bits, 0)
 	}
 }
 

@@ -109,7 +109,11 @@ func (a *FitArgs) recipe(b *op.Binder) (*prepared.Recipe, error) {
 	}
 	var ordered []prepared.Step
 	for _, index := range slices.Sorted(maps.Keys(steps)) {
-		if err := readConstant(steps[index], &b.In[index]); err != nil {
+		f := &b.In[index]
+		if steps[index].Impute == "mode" && steps[index].Encode == "" && f.Type == column.TypeString && !f.Mostly.IsNumber() {
+			return nil, diag.Usage("a plan gives numbers, so text must be encoded").InColumn(f.Name).WithFix("Add --onehot or --label for it.")
+		}
+		if err := readConstant(steps[index], f); err != nil {
 			return nil, err
 		}
 		ordered = append(ordered, *steps[index])

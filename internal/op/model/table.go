@@ -36,7 +36,7 @@ func Fault(err error) *diag.Error {
 	case prepared.InvalidArgument, prepared.InvalidRecipe, prepared.SchemaMismatch:
 		fault.Kind = diag.KindUsage
 	case prepared.UnknownCategory:
-		fault.Fix = "Fit the plan with --unknown other or --unknown ignore; --impute mode:COLUMN fills missing values."
+		fault.Fix = "Correct the cell, or fit the plan again: --unknown lets an encoded column take unseen values, and --impute fills missing ones."
 	case prepared.CorruptPlan:
 		fault.Fix = "Copy the file again, or make a new one with headrace fit."
 	}

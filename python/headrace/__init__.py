@@ -5,21 +5,39 @@ result = headrace.pipeline('csv | filter "qty > 5" | csv').run(input_file="order
 """
 
 from . import codec, ops
-from ._errors import DataError, HeadraceError, HeadraceWarning, PipelineError
+from ._errors import DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, PipelineError
 from ._pipeline import Pipeline, compile_dsl, expr, load_recipe, pipeline, recipes, save_recipe, version
 from ._result import Result
 from ._run import Progress
 from ._step import Step
+from ._transform import (
+    DenseResult,
+    TransformAnalyzer,
+    TransformApply,
+    TransformCancelToken,
+    TransformLimits,
+    TransformPlan,
+    TransformRecipe,
+    safe_transform_limits,
+)
 
 __all__ = [
     "DataError",
+    "DenseResult",
     "HeadraceError",
+    "HeadraceTransformError",
     "HeadraceWarning",
     "Pipeline",
     "PipelineError",
     "Progress",
     "Result",
     "Step",
+    "TransformAnalyzer",
+    "TransformApply",
+    "TransformCancelToken",
+    "TransformLimits",
+    "TransformPlan",
+    "TransformRecipe",
     "codec",
     "compile_dsl",
     "expr",
@@ -27,6 +45,7 @@ __all__ = [
     "ops",
     "pipeline",
     "recipes",
+    "safe_transform_limits",
     "save_recipe",
     "version",
 ]

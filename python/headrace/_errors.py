@@ -39,6 +39,18 @@ class DataError(HeadraceError):
     """The input cannot be processed as asked."""
 
 
+class HeadraceTransformError(HeadraceError):
+    """A failed call of a prepared transform. `code` says why, with the same number in every host."""
+
+    code: int = 0
+
+    @classmethod
+    def of(cls, code: int, reason: str, column: str | None = None) -> HeadraceTransformError:
+        error = cls(("" if column is None else f'column "{column}": ') + f"{reason} (code {code})")
+        error.code, error.reason, error.column = code, reason, column
+        return error
+
+
 class HeadraceWarning(_Facts, UserWarning):
     """Data was dropped or changed by default. The facts are those of the first of `count` instances."""
 
@@ -47,8 +59,11 @@ class HeadraceWarning(_Facts, UserWarning):
 
 
 def error_from(fault: dict[str, Any]) -> HeadraceError:
-    error = {"pipeline": PipelineError, "data": DataError}.get(fault["kind"], HeadraceError)(fault["text"])
+    kinds = {"pipeline": PipelineError, "data": DataError, "transform": HeadraceTransformError}
+    error: HeadraceError = kinds.get(fault["kind"], HeadraceError)(fault["text"])
     error._take(fault)
+    if isinstance(error, HeadraceTransformError):
+        error.code = fault["number"]
     return error
 
 

@@ -12,9 +12,11 @@ export * as codec from "./builders/codec.js";
 export * as ops from "./builders/ops.js";
 export { expr, type Step, type Steps } from "./builders/step.js";
 export type { Recipe } from "./declarations.js";
-export { DataError, HeadraceError, HeadraceWarning, PipelineError } from "./errors.js";
+export { DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, PipelineError } from "./errors.js";
 export { Pipeline, type RunOptions, type StreamOptions } from "./pipeline.js";
 export type { Progress, Result } from "./result.js";
+export type { Column, DenseResult, Field, Table, TransformAnalyzer, TransformApply, TransformLimits, TransformOptions } from "./transform.js";
+export { safeTransformLimits, TransformPlan, TransformRecipe } from "./transform-node.js";
 
 /** Makes a pipeline from the pipe language, a recipe's name, a JSON plan or document, or a list of steps. */
 export function pipeline(steps: Steps | Pipeline, { engine = "native" }: { engine?: "native" } = {}): Pipeline {

@@ -1,6 +1,6 @@
 /** An error or a warning, as the engine sends it. */
 export interface Fault {
-  kind: "pipeline" | "data" | "system";
+  kind: "pipeline" | "data" | "system" | "transform";
   text: string;
   reason?: string;
   fix?: string;
@@ -10,6 +10,7 @@ export interface Fault {
   step?: string;
   value?: string;
   span?: [number, number];
+  number?: number;
   code?: string;
   count?: number;
 }
@@ -44,6 +45,12 @@ export class DataError extends HeadraceError {
   override name = "DataError";
 }
 
+/** A failed call of a prepared transform. `code` says why, with the same number in every host. */
+export class HeadraceTransformError extends HeadraceError {
+  override name = "HeadraceTransformError";
+  declare readonly code: number;
+}
+
 /** Data was dropped or changed by default. The facts are those of the first of `count` instances. */
 export class HeadraceWarning extends Facts {
   override name = "HeadraceWarning";
@@ -51,7 +58,8 @@ export class HeadraceWarning extends Facts {
   declare readonly count: number;
 }
 
-export function errorFrom({ kind, text, ...facts }: Fault): HeadraceError {
+export function errorFrom({ kind, text, number, ...facts }: Fault): HeadraceError {
+  if (kind === "transform") return Object.assign(new HeadraceTransformError(text), facts, { code: number });
   const Kind = { pipeline: PipelineError, data: DataError, system: HeadraceError }[kind];
   return Object.assign(new Kind(text), facts);
 }

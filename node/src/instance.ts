@@ -29,9 +29,17 @@ export class Instance implements SyncEngine {
   static async create(source: WasmSource = new URL("../headrace.wasm", import.meta.url)): Promise<Instance> {
     const module = await compile(source);
     const memory = new Memory();
-    const calls = systemCalls(memory, await surroundings(memory));
-    const missing = Object.fromEntries(WebAssembly.Module.imports(module).map(({ name }) => [name, () => errno.ENOSYS]));
-    const instance = await WebAssembly.instantiate(module, { wasi_snapshot_preview1: { ...missing, ...calls } });
+    return Instance.start(await WebAssembly.instantiate(module, importsOf(module, memory, await surroundings(memory))), memory);
+  }
+
+  /** Makes an engine that has no files. A browser allows this only on a worker. */
+  static createSync(bytes: BufferSource): Instance {
+    const module = new WebAssembly.Module(bytes);
+    const memory = new Memory();
+    return Instance.start(new WebAssembly.Instance(module, importsOf(module, memory, { environment: [], calls: {} })), memory);
+  }
+
+  private static start(instance: WebAssembly.Instance, memory: Memory): Instance {
     const exports = instance.exports as unknown as Exports;
     memory.exported = exports.memory;
     exports._initialize();
@@ -57,6 +65,11 @@ export class Instance implements SyncEngine {
       throw this.lost.reason;
     }
   }
+}
+
+function importsOf(module: WebAssembly.Module, memory: Memory, around: Surroundings): WebAssembly.Imports {
+  const missing = Object.fromEntries(WebAssembly.Module.imports(module).map(({ name }) => [name, () => errno.ENOSYS]));
+  return { wasi_snapshot_preview1: { ...missing, ...systemCalls(memory, around) } };
 }
 
 async function compile(source: WasmSource): Promise<WebAssembly.Module> {

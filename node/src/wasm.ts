@@ -8,18 +8,29 @@ import { Handles } from "./handles.js";
 import { Instance, type WasmSource } from "./instance.js";
 import type { Result } from "./result.js";
 import type { CommonOptions } from "./session.js";
+import { TransformCancelToken, TransformHost } from "./transform.js";
 
 export * as codec from "./builders/codec.js";
 export * as ops from "./builders/ops.js";
 export { expr, type Step, type Steps } from "./builders/step.js";
 export type * from "./declarations.js";
-export { DataError, HeadraceError, HeadraceWarning, PipelineError } from "./errors.js";
+export { DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, PipelineError } from "./errors.js";
 export type { Progress, Result } from "./result.js";
 export type { CommonOptions as RunOptions } from "./session.js";
+export type * from "./transform.js";
 export type { Headrace };
 
 /** The engine. Its calls are synchronous; headrace/wasm/worker keeps them off a page's thread. */
 class Headrace extends Handles {
+  readonly #transforms = new TransformHost(() => this.engine, "cancelToken");
+  readonly TransformRecipe = this.#transforms.TransformRecipe;
+  readonly TransformPlan = this.#transforms.TransformPlan;
+  readonly safeTransformLimits = this.#transforms.safeTransformLimits;
+
+  createTransformCancelToken(): TransformCancelToken {
+    return new TransformCancelToken();
+  }
+
   /** Runs to the end. */
   run(steps: Steps, input: Data | Iterable<Data>, options: CommonOptions = {}): Result {
     const outputs = driveSync(this.engine, browserSession(steps, options, true), input);

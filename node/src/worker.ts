@@ -1,19 +1,21 @@
 // headrace/wasm/worker: the WebAssembly engine on a thread of its own.
 import { browserSession } from "./browser-session.js";
 import { pipelineText, type Steps } from "./builders/step.js";
-import type { Data } from "./bytes.js";
+import type { Bytes, Data } from "./bytes.js";
 import type { Declarations, Recipe } from "./declarations.js";
 import { complete, drive, type Source } from "./drive.js";
 import type { Result } from "./result.js";
 import type { CommonOptions } from "./session.js";
+import type { DenseResult, Field, Table } from "./transform.js";
+import { analyzeOn, applyOn, type WorkerTransformOptions } from "./transform-worker.js";
 import { type ClientOptions, type WorkerLike, WorkerLink } from "./worker-link.js";
 
 export type * from "./declarations.js";
-export { DataError, HeadraceError, HeadraceWarning, PipelineError } from "./errors.js";
+export { DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, PipelineError } from "./errors.js";
 export type { Progress, Result } from "./result.js";
 export type { CommonOptions as RunOptions } from "./session.js";
 export { runWorkerServer } from "./worker-server.js";
-export type { ClientOptions, WorkerClient };
+export type { ClientOptions, DenseResult, Field, Table, WorkerClient, WorkerTransformOptions };
 
 class WorkerClient {
   readonly #engine: WorkerLink;
@@ -36,16 +38,30 @@ class WorkerClient {
   /** Streams an iterable or a ReadableStream. */
   async runChunks(steps: Steps, chunks: Source, options: CommonOptions = {}): Promise<Result> {
     options.signal?.throwIfAborted();
+    return this.#cancellable(options.signal, (signal) => complete(drive(this.#engine, browserSession(steps, { ...options, signal }, true), chunks), options.onOutput));
+  }
+
+  /** Learns a prepared transform from tables, and returns its plan's bytes. */
+  analyzeTransform(recipe: Data | object, schema: readonly Field[], tables: Iterable<Table> | AsyncIterable<Table>, options: WorkerTransformOptions = {}): Promise<Bytes> {
+    return this.#cancellable(options.signal, (signal) => analyzeOn(this.#engine, recipe, schema, tables, { ...options, signal }));
+  }
+
+  applyTransform(plan: ArrayBuffer | ArrayBufferView, schema: readonly Field[], table: Table, options: WorkerTransformOptions = {}): Promise<DenseResult> {
+    return this.#cancellable(options.signal, (signal) => applyOn(this.#engine, plan, schema, table, { ...options, signal }));
+  }
+
+  /** Gives work a signal that both the caller's and cancelAll abort. */
+  async #cancellable<T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const run = new AbortController();
-    const cancel = (): void => run.abort(options.signal?.reason);
-    options.signal?.addEventListener("abort", cancel);
+    const cancel = (): void => run.abort(signal?.reason);
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
     this.#runs.add(run);
     try {
-      const session = browserSession(steps, { ...options, signal: run.signal }, true);
-      return await complete(drive(this.#engine, session, chunks), options.onOutput);
+      return await work(run.signal);
     } finally {
       this.#runs.delete(run);
-      options.signal?.removeEventListener("abort", cancel);
+      signal?.removeEventListener("abort", cancel);
     }
   }
 

@@ -45,7 +45,7 @@ func bindCast(b *op.Binder, a *castArgs) (op.Bound, error) {
 	fallback, _ := a.fallback(a.Default, to)
 	return attempt{
 		code: "CAST_FAILED", policy: a.OnError, source: source, result: result, fallback: fallback, asText: true,
-		run: eachCell(func(cell column.Value) (column.Value, *reason) { return castCell(&source.Field, cell, to) }),
+		run: eachCast(to, func(cell column.Value) (column.Value, *reason) { return castCell(&source.Field, cell, to) }),
 	}.bind(b)
 }
 

@@ -36,7 +36,7 @@ func (l *Loading) Reject(t *flow.Task, b *column.Batch, row int, code, name, mes
 // declared is a column whose text is converted.
 type declared struct {
 	source column.Reader
-	to     column.Type
+	run    run
 }
 
 // Table applies the declarations to an input whose codec gave the declared columns as text, if it could.
@@ -58,7 +58,9 @@ func (l *Loading) Table(table *flow.Table) (*flow.Table, error) {
 			f.Use = &column.Use{FromText: use.FromText, LateKeys: use.LateKeys}
 		}
 		source := column.Reader{Index: index, Field: newField(op.Column(stated.Name), "string"), As: column.AsText}
-		schema[index], conversions = f, append(conversions, declared{source, f.Type})
+		schema[index], conversions = f, append(conversions, declared{source, eachCast(f.Type, func(cell column.Value) (column.Value, *reason) {
+			return castText(cell.Text, f.Type)
+		})})
 	}
 	slices.SortFunc(conversions, func(a, b declared) int { return a.source.Index - b.source.Index })
 	hasAbsent := own.MayHaveLateKeys()
@@ -102,7 +104,7 @@ func guessNothing(fields []column.Field) {
 func (l *Loading) convert(t *flow.Task, b *column.Batch, c declared) *column.Batch {
 	texts, _ := c.source.Read(b)
 	out := column.NewBuilder(b.Arena, b.Len)
-	failed, _ := eachCell(func(cell column.Value) (column.Value, *reason) { return castText(cell.Text, c.to) })(b, texts, out)
+	failed, _ := c.run(b, texts, out)
 	converted := b.With(c.source.Index, out.Vector)
 	r := router{policy: rejectRow, code: "TYPE_MISMATCH", subject: c.source, send: l.Reject}
 	converted, _ = r.route(t, b, converted, failed)

@@ -114,19 +114,25 @@ func castNumber(n number.Num, to column.Type) (column.Value, *reason) {
 		}
 		return column.NullValue, hasFraction
 	}
-	// A short decimal is the shortest form of its nearest float, and prints several times faster.
-	const short, places = 1e14, 6
-	if n.Scale <= places && -short < n.Bits && n.Bits < short {
-		if n.Scale == 0 {
-			n = number.Num{Bits: 10 * n.Bits, Scale: 1}
-		}
-		return column.NumValue(n), nil
+	if short, ok := shortFloat(n); ok {
+		return column.NumValue(short), nil
 	}
 	f := n.Float64()
 	if n.Scale == 0 && (f >= 1<<63 || int64(f) != n.Bits) {
 		return column.NullValue, beyondFloat
 	}
 	return column.FloatValue(f), nil
+}
+
+// shortFloat keeps a short decimal as the cell of a float64: it is the shortest form of its
+// nearest float, and prints several times faster.
+func shortFloat(n number.Num) (number.Num, bool) {
+	const short, places = 1e14, 6
+	ok := n.Scale <= places && -short < n.Bits && n.Bits < short
+	if n.Scale == 0 {
+		return number.Num{Bits: 10 * n.Bits, Scale: 1}, ok
+	}
+	return n, ok
 }
 
 // readISO is stricter than calendar.ParseISO: a clock has its seconds, and no digit is lost.

@@ -60,31 +60,36 @@ func bindParseNumber(b *op.Binder, a *parseNumberArgs) (op.Bound, error) {
 	if err != nil {
 		return op.Bound{}, err
 	}
-	result, notation, strip := newField(a.Column, a.To), a.notation(), newCharacterSet(a.Strip)
+	result, notation := newField(a.Column, a.To), a.notation()
 	fallback, _ := a.fallback(a.Default, result.Type)
 	return attempt{
 		step: "parse-number", code: "INVALID_NUMBER", policy: a.OnError, source: source, result: result, fallback: fallback, asText: true,
-		run: eachCell(func(cell column.Value) (column.Value, *reason) {
-			var stripped, plain [64]byte
-			text := strip.remove(stripped[:0], cell.Text)
-			if notation.Point != '.' || notation.Group != "" && bytes.IndexByte(text, notation.Group[0]) >= 0 {
-				mantissa := len(text)
-				if exponent := slices.IndexFunc(text, func(c byte) bool { return c|0x20 == 'e' }); exponent >= 0 {
-					mantissa = exponent
-				}
-				digits, ok := notation.Plain(plain[:0], text[:mantissa])
-				if !ok {
-					return column.NullValue, notNumber
-				}
-				text = append(digits, text[mantissa:]...)
-			}
-			value, why := readNumber(text, result.Type, notNumber)
-			if why == notNumber && column.IsJSONNumber(text) {
-				why = beyondRange(result.Type)
-			}
-			return value, why
-		}),
+		run: newScanner(notation, a.Strip).eachNumber(result.Type, parsePlainly(notation, a.Strip, result.Type)),
 	}.bind(b)
+}
+
+func parsePlainly(notation number.Notation, stripping string, to column.Type) conversion {
+	strip := newCharacterSet(stripping)
+	return func(cell column.Value) (column.Value, *reason) {
+		var stripped, plain [64]byte
+		text := strip.remove(stripped[:0], cell.Text)
+		if notation.Point != '.' || notation.Group != "" && bytes.IndexByte(text, notation.Group[0]) >= 0 {
+			mantissa := len(text)
+			if exponent := slices.IndexFunc(text, func(c byte) bool { return c|0x20 == 'e' }); exponent >= 0 {
+				mantissa = exponent
+			}
+			digits, ok := notation.Plain(plain[:0], text[:mantissa])
+			if !ok {
+				return column.NullValue, notNumber
+			}
+			text = append(digits, text[mantissa:]...)
+		}
+		value, why := readNumber(text, to, notNumber)
+		if why == notNumber && column.IsJSONNumber(text) {
+			why = beyondRange(to)
+		}
+		return value, why
+	}
 }
 
 // characterSet tests ASCII by a table.

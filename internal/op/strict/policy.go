@@ -164,24 +164,33 @@ type attempt struct {
 	source     column.Reader
 	result     column.Field
 	fallback   column.Value
-	// run sets every cell of out, to null at the rows that it lists as failed.
-	run func(b *column.Batch, in column.Vector, out *column.Builder) ([]failure, error)
+	run        run
 	// asText makes the result text under keep_original, since the original is of another type.
 	asText bool
 }
 
-// eachCell makes a run from a function of one cell that is not null.
-func eachCell(convert func(cell column.Value) (column.Value, *reason)) func(*column.Batch, column.Vector, *column.Builder) ([]failure, error) {
+// run sets every cell of out, to null at the rows that it lists as failed.
+type run func(b *column.Batch, in column.Vector, out *column.Builder) ([]failure, error)
+
+// conversion converts one cell that is not null.
+type conversion func(cell column.Value) (column.Value, *reason)
+
+func (convert conversion) at(in *column.Vector, out *column.Builder, row int, failed []failure) []failure {
+	if in.Tags[row].IsNull() {
+		out.SetNull(row)
+	} else if value, why := convert(in.At(row)); why == nil {
+		out.Put(row, value)
+	} else {
+		out.SetNull(row)
+		failed = append(failed, failure{int32(row), why})
+	}
+	return failed
+}
+
+func eachCell(convert conversion) run {
 	return func(_ *column.Batch, in column.Vector, out *column.Builder) (failed []failure, _ error) {
-		for row, tag := range in.Tags {
-			if tag.IsNull() {
-				out.SetNull(row)
-			} else if value, why := convert(in.At(row)); why == nil {
-				out.Put(row, value)
-			} else {
-				out.SetNull(row)
-				failed = append(failed, failure{int32(row), why})
-			}
+		for row := range in.Tags {
+			failed = convert.at(&in, out, row, failed)
 		}
 		return failed, nil
 	}

@@ -3,41 +3,56 @@ package strict
 import (
 	"bytes"
 	"sort"
-	"strings"
+	"sync"
 	"unicode"
 )
 
-func isAlphanumeric(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 26 }
+// The classes of the bytes of an email address.
+const (
+	alphanumeric = 1 << iota
+	hyphen
+	symbol
+	dot
+)
+
+var emailClasses = sync.OnceValue(func() *[256]uint8 {
+	classes := [256]uint8{'-': hyphen, '.': dot}
+	for _, c := range "!#$%&'*+/=?^_`{|}~" {
+		classes[c] = symbol
+	}
+	for _, c := range "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" {
+		classes[c] = alphanumeric
+	}
+	return &classes
+})
 
 func isEmail(text []byte) bool {
 	const longest = 254
-	at := bytes.IndexByte(text, '@')
+	classes, at := emailClasses(), bytes.IndexByte(text, '@')
 	if at < 0 || len(text) > longest {
 		return false
 	}
-	previous := byte('.')
+	previous := uint8(dot)
 	for _, c := range text[:at] {
-		if !isAlphanumeric(c) && (c == '.' && previous == '.' || c != '.' && strings.IndexByte("!#$%&'*+/=?^_`{|}~-", c) < 0) {
+		if classes[c] == 0 || classes[c]&previous == dot {
 			return false
 		}
-		previous = c
+		previous = classes[c]
 	}
-	if previous == '.' {
+	if previous == dot {
 		return false
 	}
-	dots := 0
-	previous = '.'
+	var seen uint8
+	previous = dot
 	for _, c := range text[at+1:] {
-		switch {
-		case isAlphanumeric(c), c == '-' && previous != '.':
-		case c == '.' && isAlphanumeric(previous):
-			dots++
-		default:
+		// A dot stands between two letters or digits.
+		if kind := classes[c]; kind != alphanumeric && (kind&(hyphen|dot) == 0 || previous != alphanumeric && (kind|previous)&dot != 0) {
 			return false
 		}
-		previous = c
+		previous = classes[c]
+		seen |= previous
 	}
-	return dots > 0 && isAlphanumeric(previous)
+	return seen&dot != 0 && previous == alphanumeric
 }
 
 func isPhone(text []byte) bool {

@@ -11,8 +11,9 @@ import (
 
 // Layout is a compiled strftime-style format. Names are English and read in any case.
 type Layout struct {
-	text  string
-	parts []part
+	text   string
+	parts  []part
+	padded *padded
 }
 
 // part is a code, or literal text where code is 0.
@@ -29,7 +30,13 @@ const (
 )
 
 // ReadLayout compiles a format for Parse.
-func ReadLayout(format string) (*Layout, error) { return compile(format, readCodes) }
+func ReadLayout(format string) (*Layout, error) {
+	l, err := compile(format, readCodes)
+	if err == nil {
+		l.padded = newPadded(l.parts)
+	}
+	return l, err
+}
 
 // WriteLayout compiles a format for Append.
 func WriteLayout(format string) (*Layout, error) { return compile(format, readCodes+writeOnlyCodes) }
@@ -83,6 +90,11 @@ type reading struct {
 
 // Parse reads the whole text. Numbers may be unpadded, %y is 1970 to 2069, and an offset converts to UTC.
 func (l *Layout) Parse(text []byte) (Moment, bool) {
+	if l.padded != nil {
+		if moment, ok := l.padded.parse(text); ok {
+			return moment, true
+		}
+	}
 	r := reading{rest: text, year: 1970, month: 1, day: 1, halfDay: -1, weekday: -1}
 	for _, p := range l.parts {
 		if r.read(p); r.failed {

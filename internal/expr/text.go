@@ -2,6 +2,7 @@ package expr
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"unicode"
 	"unicode/utf8"
@@ -114,7 +115,18 @@ func rewrite(appendNew func(dst, text []byte) []byte) func(*Call) (*Expr, error)
 
 // appendCased flips the 26 ASCII letters from first on, and maps other code points with convert.
 func appendCased(dst, text []byte, first byte, convert func(rune) rune) []byte {
-	for i := 0; i < len(text); {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	i := 0
+	for ; i+8 <= len(text); i += 8 {
+		word := binary.LittleEndian.Uint64(text[i:])
+		if word&highs != 0 {
+			break
+		}
+		// The first sum sets a byte's high bit from the first letter on, and the second past the last.
+		letters := (word + ones*uint64(0x80-first)) &^ (word + ones*uint64(0x80-26-first)) & highs
+		dst = binary.LittleEndian.AppendUint64(dst, word^letters>>2)
+	}
+	for i < len(text) {
 		if c := text[i]; c < utf8.RuneSelf {
 			dst, i = append(dst, c^byte(column.Bit(c-first < 26)<<5)), i+1
 			continue

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 )
 
@@ -62,7 +64,11 @@ func System(cause error, format string, args ...any) *Error {
 	if path, ok := errors.AsType[*fs.PathError](cause); ok {
 		reason = path.Err
 	}
-	message := fmt.Sprintf("cannot %s: %v", fmt.Sprintf(format, args...), reason)
+	text := fmt.Sprint(reason)
+	if _, isErrno := errors.AsType[syscall.Errno](reason); isErrno && runtime.GOOS == "wasip1" {
+		text = strings.ToLower(text) // as on other systems
+	}
+	message := fmt.Sprintf("cannot %s: %s", fmt.Sprintf(format, args...), text)
 	return &Error{Kind: KindSystem, Message: message, Cause: cause}
 }
 

@@ -52,6 +52,8 @@ func (e *env) open(path string, codec *plan.Step) (*flow.Table, error) {
 		if info, err := stored.Stat(); err == nil {
 			table.Size = info.Size()
 		}
+	} else if given, ok := file.(handed); ok {
+		table.Size = given.Size()
 	}
 	table.Schema.NeedAll()
 	return table, nil

@@ -141,6 +141,8 @@ func (d *decoding) attach(t *flow.Task, source Input, path string) error {
 	}
 	if file, ok := in.Reader.(*os.File); ok && !in.Follow {
 		in.File = regularPart(file)
+	} else if given, ok := in.Reader.(handed); ok && given.Size() > 0 {
+		in.File = io.NewSectionReader(given, 0, given.Size())
 	}
 	return nil
 }

@@ -25,6 +25,11 @@ type Policy struct {
 	Fix string
 }
 
+// handed is one of a policy's Files, opened.
+type handed struct{ *bytes.Reader }
+
+func (handed) Close() error { return nil }
+
 func (p *Policy) allowsAnyPath() bool {
 	return p == nil || p.AllowFS && p.Root == "" && p.Resolve == nil
 }
@@ -48,7 +53,7 @@ func (o *Options) openNamed(name string, isRules bool) (io.ReadCloser, error) {
 	case policy == nil:
 		policy = &Policy{}
 	case policy.Files[name] != nil:
-		return io.NopCloser(bytes.NewReader(policy.Files[name])), nil
+		return handed{bytes.NewReader(policy.Files[name])}, nil
 	case !policy.AllowFS:
 		return nil, diag.Usage("the pipeline may not read %s", name).AtWord(name).
 			WithFix("%s", cmp.Or(policy.Fix, "Allow it to read files with allow_fs (allowFs in JavaScript)."))

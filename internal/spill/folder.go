@@ -52,8 +52,8 @@ func (f Folder) path() string {
 // so that not even a killed run leaves data behind.
 func (f Folder) Create() (File, error) {
 	private, err := os.MkdirTemp(f.path(), "headrace-spill-")
-	// WASI reports a bad descriptor where it was given no folders at all.
-	if runtime.GOOS == "wasip1" && errors.Is(err, syscall.EBADF) {
+	// In a browser the calls on files are not there.
+	if runtime.GOOS == "wasip1" && errors.Is(err, syscall.ENOSYS) {
 		return nil, diag.Data("the state passes the memory budget, and a browser cannot spill").WithFix("Raise the memory option, or use the command.")
 	} else if err != nil {
 		return nil, f.failure(err)

@@ -19,7 +19,7 @@ def _need(module: str, extra: str) -> Any:
 
 
 def _is(value: object, module: str, name: str) -> bool:
-    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 def is_frame(value: object) -> bool:
@@ -28,7 +28,7 @@ def is_frame(value: object) -> bool:
 
 def stream_of(frame: Any) -> Iterator[bytes]:
     """Yields a frame's bytes a batch at a time."""
-    if _is(frame, "polars", "DataFrame") and "pyarrow" not in sys.modules:
+    if _is(frame, "polars", "DataFrame") and sys.modules.get("pyarrow") is None:
         yield frame.write_ipc_stream(None).getvalue()
         return
     arrow = _need("pyarrow", "arrow")

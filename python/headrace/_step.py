@@ -11,6 +11,7 @@ Scalar = Union[str, int, float, bool]
 Strings = Union[str, Sequence[str]]
 Numbers = Union[str, Sequence[float]]
 Pairs = Union[str, Mapping[str, Any], Sequence[Any]]
+Records = Union[str, Sequence[Union[str, Mapping[str, Any]]]]
 
 
 class Step(TypedDict):

@@ -63,7 +63,6 @@ var callShapes = map[string][]string{
 	"json-filter":        {"path", "op", "value"},
 	"json-schema":        {"schema"},
 	"json-flatten":       {"fields"},
-	"schema":             {},
 }
 
 func buildersOf(steps []host.Step) (builders []builder) {
@@ -80,7 +79,8 @@ func buildersOf(steps []host.Step) (builders []builder) {
 		}
 		shape, stated := callShapes[s.Name]
 		for _, p := range s.Params {
-			if slices.Contains(shape, p.Name) || !stated && p.Positional {
+			if slices.Contains(shape, p.Name) || !stated && (p.Positional || p.Required) {
+				p.Required = p.Required || stated && p.Kind == "json"
 				b.positional = append(b.positional, p)
 			} else {
 				b.options = append(b.options, p)
@@ -119,12 +119,14 @@ const (
 	texts
 	numbers
 	pairs
+	records
 )
 
 func shapeOf(p host.Param) shape {
 	return map[string]shape{
 		"string": scalar, "column": text, "expr": text, "file": path, "bool": boolean, "int": integer, "number": number,
 		"strings": texts, "columns": texts, "numbers": numbers, "ints": numbers, "mapping": pairs, "definitions": pairs,
+		"sort_keys": records, "aggregates": records, "json_fields": pairs,
 	}[p.Kind]
 }
 

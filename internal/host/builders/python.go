@@ -25,7 +25,7 @@ func pythonType(p host.Param) string {
 	}
 	return [...]string{
 		anything: "_t.Any", text: "str", scalar: "_s.Scalar", boolean: "bool", integer: "int", number: "float",
-		path: "_s.Path", texts: "_s.Strings", numbers: "_s.Numbers", pairs: "_s.Pairs",
+		path: "_s.Path", texts: "_s.Strings", numbers: "_s.Numbers", pairs: "_s.Pairs", records: "_s.Records",
 	}[shapeOf(p)]
 }
 

@@ -43,7 +43,7 @@ func typescriptType(p host.Param) string {
 	}
 	return [...]string{
 		anything: "unknown", text: "string", scalar: "s.Scalar", boolean: "boolean", integer: "number", number: "number",
-		path: "string", texts: "s.Strings", numbers: "s.Numbers", pairs: "s.Pairs",
+		path: "string", texts: "s.Strings", numbers: "s.Numbers", pairs: "s.Pairs", records: "s.Records",
 	}[shapeOf(p)]
 }
 
@@ -60,6 +60,10 @@ func comment(text string) string { return "/** " + strings.ReplaceAll(text, "*/"
 
 // writeTypescript writes a function whose options may follow any number of its optional positional arguments.
 func writeTypescript(out *strings.Builder, b *builder) {
+	// An optional argument that may be any object could not be told from the options.
+	if at := slices.IndexFunc(b.positional, func(p host.Param) bool { return p.Kind == "json" && !p.Required }); at >= 0 {
+		b.positional, b.options = b.positional[:at], slices.Concat(b.positional[at:], b.options)
+	}
 	own, optionsType := variableName(camel(b.names[0])), camel("_"+b.names[0]+"_options")
 	options := "Record<string, never>"
 	if named := slices.Concat(b.positional[b.required():], b.options); len(named) > 0 {

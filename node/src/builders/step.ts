@@ -10,6 +10,7 @@ export type Scalar = string | number | boolean;
 export type Strings = string | readonly string[];
 export type Numbers = string | readonly number[];
 export type Pairs = string | Record<string, unknown> | readonly unknown[];
+export type Records = string | readonly (string | Record<string, unknown>)[];
 
 /** The pipe language, a recipe's name, a JSON plan or document, or a list of steps. */
 export type Steps = string | readonly Step[] | Record<string, unknown>;

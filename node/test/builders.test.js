@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { codec, compileDsl, ops } from "headrace";
+
+// The ways to call a builder that programs written for Tranfi rely on.
+const SHAPES = {
+  'validate "a > 1"': () => ops.validate("a > 1"),
+  'assert "a > 1" action=warn': () => ops.assert("a > 1", { action: "warn" }),
+  'quarantine "a > 1"': () => ops.quarantine("a > 1"),
+  "schema required=a": () => ops.schema({ required: ["a"] }),
+  "schema infer rows=5": () => ops.schemaInfer({ rows: 5 }),
+  "tee limit=2": () => ops.tee({ limit: 2 }),
+  "tail 2": () => ops.tail(2),
+  "top 2 a": () => ops.top(2, "a"),
+  "top 2 a desc=false": () => ops.top(2, "a", false),
+  "sample 2 seed=3": () => ops.sample(2, { seed: 3 }),
+  "grep -v x": () => ops.grep("x", { invert: true }),
+  "select b,a": () => ops.reorder(["b", "a"]),
+  "relocate a after=b": () => ops.relocate(["a"], { after: "b" }),
+  "across a upper": () => ops.across(["a"], { functions: ["upper"] }),
+  "sort -a,b": () => ops.sort(["-a", "b"]),
+  "unique a": () => ops.dedup(["a"]),
+  trim: () => ops.trim(),
+  "fill-down a": () => ops.fillDown(["a"]),
+  "frequency a": () => ops.frequency(["a"]),
+  "unpivot a,b": () => ops.unpivot(["a", "b"]),
+  "normalize a": () => ops.normalize(["a"]),
+  "rowid a": () => ops.rowid(["a"]),
+  "rleid a": () => ops.rleid(["a"]),
+  "cast a=int": () => ops.cast({ a: "int" }),
+  "fill-null a=0": () => ops.fillNull({ a: 0 }),
+  "stats count,sum": () => ops.stats(["count", "sum"]),
+  "group-agg a sum:b:total": () => ops.groupAgg(["a"], [{ column: "b", func: "sum", name: "total" }]),
+  "join x.csv on a how=left": () => ops.join("x.csv", "a", { how: "left" }),
+  "stack x.csv tag=t tag_value=v": () => ops.stack("x.csv", { tag: "t", tagValue: "v" }),
+  "source-name src default=none": () => ops.sourceName({ result: "src", defaultValue: "none" }),
+  flatten: () => ops.flatten(),
+  "clip a min=0 max=9": () => ops.clip("a", { min: 0, max: 9 }),
+  "replace a x y regex=true": () => ops.replace("a", "x", "y", { regex: true }),
+  "bin a 1,2": () => ops.bin("a", [1, 2]),
+  "step a running-sum total": () => ops.step("a", "running-sum", "total"),
+  "window a 3 avg mean": () => ops.window("a", 3, "avg", "mean"),
+  "rolling-sum a 3": () => ops.rollingSum("a", 3),
+  "rolling-all a 3": () => ops.rollingAll("a", 3),
+  "lead a 2 next": () => ops.lead("a", { offset: 2, result: "next" }),
+  "shift a offset=2": () => ops.shift("a", { offset: 2 }),
+  "ewma a 0.5": () => ops.ewma("a", 0.5),
+  "anomaly a": () => ops.anomaly("a"),
+  "acf a": () => ops.acf("a"),
+  "interpolate a": () => ops.interpolate("a"),
+  "explode a ;": () => ops.explode("a", ";"),
+  "split a ; x,y": () => ops.split("a", ["x", "y"], ";"),
+  "datetime a year,month": () => ops.datetime("a", ["year", "month"]),
+  "date-trunc a month": () => ops.dateTrunc("a", "month"),
+  "json-extract j /a x": () => ops.jsonExtract("/a", "x", { column: "j" }),
+  "json-filter path=/a op=eq value=1": () => ops.jsonFilter("/a", { op: "eq", value: 1 }),
+  'json-schema schema=\'{"type":"object"}\'': () => ops.jsonSchema({ type: "object" }),
+  "json-flatten fields=/a:x:int": () => ops.jsonFlatten([{ path: "/a", name: "x", type: "int" }]),
+  "table max_width=9 max_rows=2": () => codec.tableEncode(9, 2),
+};
+
+for (const [text, build] of Object.entries(SHAPES)) {
+  test(text, async () => assert.equal(await compileDsl([codec.csv(), build()]), await compileDsl(`csv | ${text}`)));
+}

@@ -60,6 +60,30 @@ test("an output file is all or nothing, and keeps its permissions", async () => 
   assert.deepEqual([fs.readFileSync("out.csv", "utf8"), fs.statSync("out.csv").mode & 0o777], [ALICE, 0o600]);
 });
 
+test("the host policy", async () => {
+  const cities = "zip,city\n007,Oslo\n";
+  fs.mkdirSync("root");
+  for (const path of ["root/in.csv", "out.csv"]) fs.writeFileSync(path, cities);
+  fs.symlinkSync("../out.csv", "root/link.csv");
+  fs.symlinkSync("in.csv", "root/near.csv");
+  const joined = async (path, options) => (await pipeline([ops.join(path, "zip")]).run({ input: "zip\n007\n", ...options })).outputText;
+  await assert.rejects(joined("out.csv"), /allowFs/);
+  assert.equal(await joined("out.csv", { allowFs: true }), cities);
+  assert.equal(await joined("absent.csv", { files: { "absent.csv": cities } }), cities);
+  const confined = { allowFs: true, workspaceRoot: "root" };
+  for (const path of ["in.csv", "near.csv"]) assert.equal(await joined(path, confined), cities);
+  for (const path of ["../out.csv", "link.csv", join(process.cwd(), "out.csv")]) await assert.rejects(joined(path, confined), /workspace root/);
+});
+
+test("a blocking step spills", async () => {
+  fs.mkdirSync("spill", { mode: 0o700 });
+  const lines = Array.from({ length: 150_000 }, (_, n) => `${String(n).padStart(200, "0")}\n`);
+  const result = await pipeline("text | sort _line | text").run({ input: lines.toReversed().join(""), memory: "32MB", spillDir: "spill" });
+  assert.ok(result.outputText === lines.join(""));
+  assert.match(result.statsText, /spill_bytes/);
+  assert.deepEqual(fs.readdirSync("spill"), []);
+});
+
 test("builders", async () => {
   const steps = [
     codec.csv({ delimiter: ";" }),

@@ -57,6 +57,14 @@ export const checks = {
     }
   },
 
+  async "blocking steps need leave"({ engine, client }) {
+    const youngest = "csv | sort age | csv";
+    for (const host of [engine, client]) {
+      same((await failure(() => host.run(youngest, PEOPLE))).fix.includes("allowBlocking"), true);
+      same((await host.run(youngest, PEOPLE, { allowBlocking: true })).outputText, "name,age,zip\nZoë,25,010\nAlice,30,007\n");
+    }
+  },
+
   async "a worker streams chunks and files, with progress"({ client }) {
     const bytes = new TextEncoder().encode(PEOPLE);
     const phases = new Set();

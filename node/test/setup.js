@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import assert from "node:assert/strict";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach } from "node:test";
@@ -21,4 +22,12 @@ export function inScratchFolders() {
 
 export function* endless() {
   for (;;) yield "row\n".repeat(4096);
+}
+
+/** Lists a page's JavaScript blocks, each with the output that is shown after it. */
+export function examplesOf(path) {
+  const page = readFileSync(join(ROOT, path), "utf8");
+  const examples = [...page.matchAll(/```js\n(.*?)```\n\n```text\n(.*?)```/gs)].map(([, code, shown]) => ({ code, shown }));
+  assert.equal(examples.length, page.split("```js\n").length - 1);
+  return examples;
 }

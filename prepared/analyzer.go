@@ -167,21 +167,8 @@ func (a *Analyzer) Finalize(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	a.ended = true
-	steps, faults := make([]step, len(a.learners)), make([]*Error, len(a.learners))
-	var group sync.WaitGroup
-	workers := runtime.GOMAXPROCS(0)
-	for worker := range min(workers, len(steps)) {
-		group.Go(func() {
-			for i := worker; i < len(steps) && ctx.Err() == nil; i += workers {
-				if steps[i], faults[i] = a.conclude(i); faults[i] != nil {
-					faults[i].Column = a.schema[i].Name
-				}
-			}
-		})
-	}
-	group.Wait()
-	a.learners = nil
-	if err := cmp.Or(cancellation(ctx), cmp.Or(faults...)); err != nil {
+	steps, err := a.concludeAll(ctx)
+	if a.learners = nil; err != nil {
 		return nil, err
 	}
 	p, err := newPlan(a.recipe, a.schema, steps, &a.limits)
@@ -189,6 +176,25 @@ func (a *Analyzer) Finalize(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	return p, nil
+}
+
+// concludeAll shares the columns out, since medians take long. Only the caller's goroutine asks ctx,
+// which in C is a callback.
+func (a *Analyzer) concludeAll(ctx context.Context) ([]step, *Error) {
+	steps, faults := make([]step, len(a.learners)), make([]*Error, len(a.learners))
+	running := make(chan struct{}, runtime.GOMAXPROCS(0))
+	var group sync.WaitGroup
+	for i := 0; i < len(steps) && ctx.Err() == nil; i++ {
+		running <- struct{}{}
+		group.Go(func() {
+			if steps[i], faults[i] = a.conclude(i); faults[i] != nil {
+				faults[i].Column = a.schema[i].Name
+			}
+			<-running
+		})
+	}
+	group.Wait()
+	return steps, cmp.Or(cancellation(ctx), cmp.Or(faults...))
 }
 
 func (a *Analyzer) conclude(i int) (step, *Error) {

@@ -12,6 +12,7 @@ func methods() map[string]method {
 		"version":      typed(version),
 		"compile":      typed(compile),
 		"outline":      typed(outline),
+		"split":        typed(split),
 		"recipes":      typed(recipes),
 		"declarations": typed(declarations),
 		"open":         typed(openRun),

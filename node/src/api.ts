@@ -1,11 +1,12 @@
 // All that the package exports in Node.js.
 import { readFile, writeFile } from "node:fs/promises";
 
-import type { Steps } from "./builders/step.js";
+import type { Step, Steps } from "./builders/step.js";
 import { VERSION } from "./builders/version.js";
 import type { Recipe } from "./declarations.js";
 import { call } from "./engine.js";
 import { PipelineError } from "./errors.js";
+import type { BatchFunction } from "./functions.js";
 import { type Path, Pipeline } from "./pipeline.js";
 
 export * as codec from "./builders/codec.js";
@@ -13,15 +14,22 @@ export * as ops from "./builders/ops.js";
 export { expr, type Step, type Steps } from "./builders/step.js";
 export type { Recipe } from "./declarations.js";
 export { DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, PipelineError } from "./errors.js";
+export type { BatchFunction, Row } from "./functions.js";
 export { Pipeline, type RunOptions, type StreamOptions } from "./pipeline.js";
 export type { Progress, Result } from "./result.js";
 export type { Column, DenseResult, Field, Table, TransformAnalyzer, TransformApply, TransformLimits, TransformOptions } from "./transform.js";
 export { safeTransformLimits, TransformPlan, TransformRecipe } from "./transform-node.js";
 
-/** Makes a pipeline from the pipe language, a recipe's name, a JSON plan or document, or a list of steps. */
-export function pipeline(steps: Steps | Pipeline, { engine = "native" }: { engine?: "native" } = {}): Pipeline {
+/**
+ * Makes a pipeline from the pipe language, a recipe's name, a JSON plan or document, or a list of steps.
+ * A function over batches can stand in the list, or in `functions` for `call NAME` to run.
+ */
+export function pipeline(
+  steps: Steps | Pipeline | readonly (Step | BatchFunction)[],
+  { engine = "native", functions }: { engine?: "native"; functions?: Record<string, BatchFunction> } = {},
+): Pipeline {
   if (engine !== "native") throw new PipelineError(`unknown engine ${JSON.stringify(engine)}`);
-  return new Pipeline(steps);
+  return new Pipeline(steps, functions);
 }
 
 /** Checks a pipeline, and returns its JSON plan. */

@@ -2,10 +2,12 @@ import { Readable } from "node:stream";
 import { pipeline as pipe } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 
-import { pipelineText, type Steps } from "./builders/step.js";
+import { pipelineText, type Step, type Steps } from "./builders/step.js";
 import { type Bytes, EMPTY } from "./bytes.js";
+import { chained } from "./chain.js";
 import { complete, drive, type Source } from "./drive.js";
 import { engine } from "./engine.js";
+import type { BatchFunction } from "./functions.js";
 import type { Result } from "./result.js";
 import { type CommonOptions, type Platform, Session } from "./session.js";
 
@@ -36,9 +38,21 @@ const pathOf = (path: Path): string => (path instanceof URL ? fileURLToPath(path
 /** A pipeline, which is checked when it runs. It can run many times at once. */
 export class Pipeline {
   readonly #text: string;
+  readonly #functions: Record<string, BatchFunction>;
 
-  constructor(steps: Steps | Pipeline) {
-    this.#text = steps instanceof Pipeline ? steps.#text : pipelineText(steps);
+  constructor(steps: Steps | Pipeline | readonly (Step | BatchFunction)[], functions: Record<string, BatchFunction> = {}) {
+    this.#functions = { ...(steps instanceof Pipeline && steps.#functions), ...functions };
+    if (steps instanceof Pipeline) this.#text = steps.#text;
+    else this.#text = pipelineText(Array.isArray(steps) ? steps.map((step: Step | BatchFunction) => this.#step(step)) : (steps as Steps));
+  }
+
+  /** Makes a function a call step, under a name of its own. */
+  #step(step: Step | BatchFunction): Step {
+    if (typeof step !== "function") return step;
+    let name = step.name || "function";
+    while (name in this.#functions) name += "'";
+    this.#functions[name] = step;
+    return { op: "call", args: { function: name } };
   }
 
   /** Returns the text that the pipeline was made from, or the JSON of its steps. */
@@ -72,21 +86,26 @@ export class Pipeline {
     return result;
   }
 
-  async *#outputs(options: RunOptions = {}, collects: boolean): AsyncGenerator<Buffer, Result<Buffer>> {
-    const { input, inputStream, inputFile, inputFiles, outputFile, quarantineFile, ...rest } = options;
-    if ([input, inputStream, inputFile, inputFiles].filter((given) => given != null).length !== 1) {
-      throw new TypeError("give exactly one of input, inputStream, inputFile and inputFiles");
-    }
-    if (inputFiles != null && !Array.isArray(inputFiles)) throw new TypeError("inputFiles takes a list of paths; inputFile takes one");
-    const paths = {
-      inputFiles: (inputFile == null ? inputFiles : [inputFile])?.map(pathOf),
-      outputFile: outputFile && pathOf(outputFile),
-      quarantineFile: quarantineFile && pathOf(quarantineFile),
-    };
-    const source = input ?? inputStream ?? EMPTY;
-    // A stream that fails while the engine starts keeps its error for the reader.
-    if (source instanceof Readable) source.on("error", () => undefined);
-    const session = new Session(this.#text, { ...rest, ...paths }, node, collects);
-    return yield* drive(await engine(), session, source);
+  #outputs(options: RunOptions = {}, collects: boolean): AsyncGenerator<Buffer, Result<Buffer>> {
+    if (Object.keys(this.#functions).length === 0) return runOnce(this.#text, options, collects);
+    return chained(this.#text, this.#functions, options, collects, runOnce);
   }
+}
+
+async function* runOnce(pipeline: string, options: RunOptions, collects: boolean): AsyncGenerator<Buffer, Result<Buffer>> {
+  const { input, inputStream, inputFile, inputFiles, outputFile, quarantineFile, ...rest } = options;
+  if ([input, inputStream, inputFile, inputFiles].filter((given) => given != null).length !== 1) {
+    throw new TypeError("give exactly one of input, inputStream, inputFile and inputFiles");
+  }
+  if (inputFiles != null && !Array.isArray(inputFiles)) throw new TypeError("inputFiles takes a list of paths; inputFile takes one");
+  const paths = {
+    inputFiles: (inputFile == null ? inputFiles : [inputFile])?.map(pathOf),
+    outputFile: outputFile && pathOf(outputFile),
+    quarantineFile: quarantineFile && pathOf(quarantineFile),
+  };
+  const source = input ?? inputStream ?? EMPTY;
+  // A stream that fails while the engine starts keeps its error for the reader.
+  if (source instanceof Readable) source.on("error", () => undefined);
+  const session = new Session(pipeline, { ...rest, ...paths }, node, collects);
+  return yield* drive(await engine(), session, source);
 }

@@ -138,7 +138,7 @@ export class Session<B extends Uint8Array> {
     for (const warning of warnings) (this.hooks.onWarning ?? this.platform.warn)(warning);
     const channels = this.collected.map((queue) => this.platform.wrap(queue.take()));
     if (this.last?.fault) {
-      throw Object.defineProperty(errorFrom(this.last.fault), "errors", { value: channels[CHANNELS.indexOf("errors")] });
+      throw Object.defineProperty(errorFrom(this.last.fault), "errors", { value: channels[CHANNELS.indexOf("errors")], configurable: true });
     }
     this.hooks.onProgress?.({ ...this.progress, phase: "done" });
     return new Result(channels, this.progress, warnings);

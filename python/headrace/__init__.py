@@ -6,6 +6,7 @@ result = headrace.pipeline('csv | filter "qty > 5" | csv').run(input_file="order
 
 from . import codec, ops
 from ._errors import DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, PipelineError
+from ._functions import Function
 from ._pipeline import Pipeline, compile_dsl, expr, load_recipe, pipeline, recipes, save_recipe, version
 from ._result import Result
 from ._run import Progress
@@ -24,6 +25,7 @@ from ._transform import (
 __all__ = [
     "DataError",
     "DenseResult",
+    "Function",
     "HeadraceError",
     "HeadraceTransformError",
     "HeadraceWarning",

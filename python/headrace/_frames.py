@@ -26,18 +26,23 @@ def is_frame(value: object) -> bool:
     return hasattr(value, "__arrow_c_stream__") or _is(value, "pandas", "DataFrame")
 
 
+def batches_of(frame: Any) -> Any:
+    """Returns a frame as pyarrow's reader of batches."""
+    arrow = _need("pyarrow", "arrow")
+    if _is(frame, "pandas", "DataFrame"):
+        named_index = any(name is not None for name in frame.index.names)
+        frame = arrow.Table.from_pandas(frame.reset_index() if named_index else frame, preserve_index=False)
+    return arrow.RecordBatchReader.from_stream(frame)
+
+
 def stream_of(frame: Any) -> Iterator[bytes]:
     """Yields a frame's bytes a batch at a time."""
     if _is(frame, "polars", "DataFrame") and sys.modules.get("pyarrow") is None:
         yield frame.write_ipc_stream(None).getvalue()
         return
-    arrow = _need("pyarrow", "arrow")
-    if _is(frame, "pandas", "DataFrame"):
-        named_index = any(name is not None for name in frame.index.names)
-        frame = arrow.Table.from_pandas(frame.reset_index() if named_index else frame, preserve_index=False)
-    batches = arrow.RecordBatchReader.from_stream(frame)
+    batches = batches_of(frame)
     sink = io.BytesIO()
-    with arrow.ipc.new_stream(sink, batches.schema) as writer:
+    with _need("pyarrow.ipc", "arrow").new_stream(sink, batches.schema) as writer:
         for batch in batches:
             for start in range(0, batch.num_rows, _BATCH_ROWS):
                 writer.write_batch(batch.slice(start, _BATCH_ROWS))
@@ -57,8 +62,11 @@ def to_arrow(data: bytes) -> Any:
 
 
 def to_pandas(data: bytes) -> Any:
+    return pandas_of(to_arrow(data))
+
+
+def pandas_of(table: Any) -> Any:
     pandas = _need("pandas", "pandas")
-    table = to_arrow(data)
     # By default a null turns a column of integers into floats, which would round long ids.
     nullable = {"int64": pandas.Int64Dtype(), "uint64": pandas.UInt64Dtype()}
     with_nulls = {column.type for column in table.columns if column.null_count}

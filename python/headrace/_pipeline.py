@@ -7,9 +7,11 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, Callable, Union
 
 from . import _frames
+from ._chain import Chain
 from ._child import call, to_json
 from ._errors import HeadraceError, PipelineError
-from ._result import Result, run_to_arrow
+from ._functions import Function
+from ._result import Result, main_of
 from ._run import CHANNELS, Options, Run
 from ._step import Path
 
@@ -19,20 +21,41 @@ if TYPE_CHECKING:
     import pyarrow
     from typing_extensions import Unpack
 
-Steps = Union[str, Mapping[str, Any], Iterable[Mapping[str, Any]], "Pipeline"]
+AnyFunction = Union[Function, Callable[[Any], Any]]
+Steps = Union[str, Mapping[str, Any], Iterable[Union[Mapping[str, Any], AnyFunction]], "Pipeline"]
 
 
 class Pipeline:
     """A pipeline, which is checked when it runs. It can be pickled, and run many times at once."""
 
-    def __init__(self, steps: Steps) -> None:
+    def __init__(self, steps: Steps, functions: Mapping[str, AnyFunction] | None = None) -> None:
         self._text: str
+        self._functions: dict[str, Function] = dict(steps._functions) if isinstance(steps, Pipeline) else {}
+        self._functions.update((name, _function(function)) for name, function in (functions or {}).items())
         if isinstance(steps, Pipeline):
             self._text = steps._text
         elif isinstance(steps, str):
             self._text = steps
+        elif isinstance(steps, Mapping):
+            self._text = to_json(dict(steps))
         else:
-            self._text = to_json(dict(steps) if isinstance(steps, Mapping) else {"steps": list(steps)})
+            self._text = to_json({"steps": [self._step(step) for step in steps]})
+
+    def _step(self, step: Any) -> Any:
+        """Makes a function a call step, under a name of its own."""
+        if not (isinstance(step, Function) or callable(step)):
+            return step
+        function = _function(step)
+        name = getattr(function.call, "__name__", "function")
+        while name in self._functions:
+            name += "'"
+        self._functions[name] = function
+        return {"op": "call", "args": {"function": name}}
+
+    def _run(self, options: Options, **params: Any) -> Run | Chain:
+        if self._functions:
+            return Chain(self._text, self._functions, options, **params)
+        return Run(self._text, options, **params)
 
     def __repr__(self) -> str:
         return f"headrace.pipeline({self._text!r})"
@@ -50,7 +73,7 @@ class Pipeline:
 
         The rows that a document rejects go to quarantine_file, or else to the result.
         """
-        run = Run(self._text, options, output_file=output_file, quarantine_file=quarantine_file)
+        run = self._run(options, output_file=output_file, quarantine_file=quarantine_file)
         collected: dict[str, list[bytes]] = {channel: [] for channel in CHANNELS}
         try:
             with closing(iter(run)) as pieces:
@@ -69,36 +92,47 @@ class Pipeline:
 
     def iter_chunks(self, **options: Unpack[Options]) -> Generator[bytes, None, None]:
         """Yields the output as it is made. The run waits for the consumer, and ends when the iterator is dropped."""
-        with closing(iter(Run(self._text, options))) as pieces:
+        with closing(iter(self._run(options))) as pieces:
             yield from (data for channel, data in pieces if channel == "main")
 
     def to_arrow(self, **options: Unpack[Options]) -> pyarrow.Table:
         """Runs to a table, in place of the pipeline's own output format."""
-        return _frames.to_arrow(run_to_arrow(self._text, options))
+        return _frames.to_arrow(main_of(self._run(options, output_format="arrow")))
 
     def to_pandas(self, **options: Unpack[Options]) -> pandas.DataFrame:
         """Like to_arrow, for pandas."""
-        return _frames.to_pandas(run_to_arrow(self._text, options))
+        return _frames.to_pandas(main_of(self._run(options, output_format="arrow")))
 
     def to_polars(self, **options: Unpack[Options]) -> polars.DataFrame:
         """Like to_arrow, for Polars."""
-        return _frames.to_polars(run_to_arrow(self._text, options))
+        return _frames.to_polars(main_of(self._run(options, output_format="arrow")))
 
 
-def pipeline(steps: Steps | None = None, *, recipe: Path | None = None, engine: str | None = None) -> Pipeline:
+def _function(function: AnyFunction) -> Function:
+    return function if isinstance(function, Function) else Function(function)
+
+
+def pipeline(
+    steps: Steps | None = None,
+    *,
+    recipe: Path | None = None,
+    engine: str | None = None,
+    functions: Mapping[str, AnyFunction] | None = None,
+) -> Pipeline:
     """Makes a pipeline from the pipe language, a recipe's name, a JSON plan or a list of steps.
 
     recipe is a built-in recipe's name, or what load_recipe takes.
+    A function over batches can stand in a list of steps, or in functions for `call NAME` to run.
     """
     if engine not in (None, "native"):
         raise PipelineError(f"unknown engine {engine!r}")
     if steps is not None and recipe is None:
-        return Pipeline(steps)
+        return Pipeline(steps, functions)
     if steps is not None or recipe is None:
         raise ValueError("give either steps or recipe")
     if isinstance(recipe, str) and any(recipe.lower() == known["name"] for known in recipes()):
         return Pipeline(recipe)
-    return load_recipe(recipe)
+    return Pipeline(load_recipe(recipe), functions)
 
 
 def expr(text: str) -> str:

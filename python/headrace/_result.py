@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from . import _frames
 from ._child import to_json
 from ._errors import HeadraceWarning, PipelineError
-from ._run import Options, Run
+from ._run import Run
 from ._step import Step
 
 if TYPE_CHECKING:
@@ -56,8 +57,8 @@ class Result:
             raise PipelineError("the output was not collected, or is not in a format that can be read back")
         if self._reader["op"] == "codec.arrow.decode":
             return self.output
-        return run_to_arrow(to_json({"steps": [self._reader]}), {"input": self.output})
+        return main_of(Run(to_json({"steps": [self._reader]}), {"input": self.output}, output_format="arrow"))
 
 
-def run_to_arrow(pipeline: str, options: Options) -> bytes:
-    return b"".join(data for channel, data in Run(pipeline, options, output_format="arrow") if channel == "main")
+def main_of(run: Iterable[tuple[str, bytes]]) -> bytes:
+    return b"".join(data for channel, data in run if channel == "main")

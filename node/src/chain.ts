@@ -1,0 +1,91 @@
+// A pipeline with plain functions in it, as one run for each stretch between them.
+import { call } from "./engine.js";
+import { HeadraceError, type HeadraceWarning, PipelineError } from "./errors.js";
+import { applied, type BatchFunction } from "./functions.js";
+import type { RunOptions } from "./pipeline.js";
+import { CHANNELS, type Progress, Result } from "./result.js";
+
+type Outputs = AsyncGenerator<Buffer, Result<Buffer>>;
+
+interface Part {
+  plan: string;
+  bare: string;
+  function: string;
+}
+
+const INPUT_OPTIONS = ["input", "inputStream", "inputFile", "inputFiles", "inputFormat", "sourceColumn", "compression", "chunkSize"];
+const OUTPUT_OPTIONS = ["outputFile", "quarantineFile", "outputFormat"];
+
+const without = (options: RunOptions, names: string[]): RunOptions => Object.fromEntries(Object.entries(options).filter(([name]) => !names.includes(name)));
+
+/** Like one run. Its rows in are the first run's, and its rows out the last one's. */
+export async function* chained(
+  pipeline: string,
+  functions: Record<string, BatchFunction>,
+  given: RunOptions,
+  collects: boolean,
+  start: (plan: string, options: RunOptions, collects: boolean) => Outputs,
+): Outputs {
+  const { onChannel, onProgress, onWarning = (warning) => process.emitWarning(warning) } = given;
+  const parts = await call<Part[]>("split", {
+    pipeline,
+    functions: Object.fromEntries(Object.keys(functions).map((name) => [name, "jsonl"])),
+    input_name: given.inputFormat ? `.${given.inputFormat}` : String(given.inputFile ?? given.inputFiles?.[0] ?? ""),
+    output_name: String(given.outputFile ?? ""),
+  });
+  const aside = CHANNELS.map((): Buffer[] => []);
+  const warnings: HeadraceWarning[] = [];
+  let progress: Progress = { phase: "start", rowsIn: 0, rowsOut: 0, bytesIn: 0, bytesOut: 0 };
+
+  async function* run(part: Part, input: RunOptions): Outputs {
+    const [isFirst, isLast] = [part === parts[0], part === parts.at(-1)];
+    const options: RunOptions = {
+      ...without(given, [...(isFirst ? [] : INPUT_OPTIONS), ...(isLast ? [] : OUTPUT_OPTIONS)]),
+      ...input,
+      onChannel(channel, chunk) {
+        if (collects) aside[CHANNELS.indexOf(channel)].push(Buffer.from(chunk));
+        onChannel?.(channel, chunk);
+      },
+      onWarning(warning) {
+        warnings.push(warning);
+        onWarning(warning);
+      },
+      onProgress({ phase, rowsIn, rowsOut, bytesIn, bytesOut }) {
+        progress = { ...progress, ...(isFirst && { rowsIn, bytesIn }), ...(isLast && { rowsOut, bytesOut }), phase };
+        if (phase === "start" ? isFirst : phase !== "done" || isLast) onProgress?.(progress);
+      },
+    };
+    try {
+      return yield* start(part.plan, options, collects && isLast);
+    } catch (error) {
+      if (!(error instanceof PipelineError && input.input === "")) throw error;
+      return yield* start(part.bare, options, collects && isLast);
+    }
+  }
+
+  const streams: AsyncGenerator<string>[] = [];
+  try {
+    let input: RunOptions = {};
+    for (const part of parts.slice(0, -1)) {
+      const results = applied(part.function, functions[part.function], run(part, input));
+      streams.push(results);
+      const first = await results.next();
+      input = { input: first.done ? "" : resumed(first.value, results) };
+    }
+    const { output } = yield* run(parts[parts.length - 1], input);
+    return new Result([output, ...aside.slice(1).map((chunks) => Buffer.concat(chunks))], progress, warnings);
+  } catch (error) {
+    if (error instanceof HeadraceError) {
+      throw Object.defineProperty(error, "errors", { value: Buffer.concat(aside[CHANNELS.indexOf("errors")]) });
+    }
+    throw error;
+  } finally {
+    // They are not awaited, since the input may be stalled.
+    for (const stream of streams) stream.return(undefined).catch(() => undefined);
+  }
+}
+
+async function* resumed(first: string, rest: AsyncGenerator<string>): AsyncGenerator<string> {
+  yield first;
+  yield* rest;
+}

@@ -1,0 +1,69 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { codec, DataError, ops, pipeline } from "headrace";
+
+const orders = "id,qty\n007,2\n008,5\n";
+const numbers = `n\n${Array.from({ length: 50_000 }, (_, n) => n).join("\n")}\n`;
+const double = (rows) => rows.map((row) => ({ ...row, twice: row.qty * 2 }));
+const run = (f, input, after = "", options = {}) => pipeline(`csv | call f ${after} | csv`, { functions: { f } }).run({ input, ...options });
+const through = async (...given) => (await run(...given)).outputText;
+
+test("a function stands in a list of steps, and may be async", async () => {
+  const result = await pipeline([codec.csv(), double, async (rows) => [...rows, ...rows], ops.sort("-twice")]).run({ input: orders });
+  assert.equal(result.outputText, "id,qty,twice\n008,5,10\n008,5,10\n007,2,4\n007,2,4\n");
+  assert.deepEqual([result.rowsIn, result.rowsOut], [2, 4]);
+});
+
+test("no value changes, and no column moves", async () => {
+  const input = 'id,2024,big,long,1999,day,note\n007,0.30000000000000004,9007199254740993,0.12345678901234567891,,2024-01-31,"é\n""12345678901234567890"""\n';
+  let seen;
+  assert.equal(await through((rows) => (seen = rows), input), input);
+  assert.deepEqual([seen[0].big, seen[0][2024]], [9007199254740993n, 0.1 + 0.2]);
+});
+
+test("batches are cut by count", async () => {
+  assert.equal(await through((rows) => [{ size: rows.length }], numbers, "", { chunkSize: 9999 }), `size\n${"2048\n".repeat(24)}848\n`);
+});
+
+test("head stops an endless input", async () => {
+  function* endless() {
+    yield "n\n";
+    for (;;) yield "1\n".repeat(10_000);
+  }
+  assert.equal(await through((rows) => rows, endless(), "| head 1"), "n\n1\n");
+});
+
+test("no rows", async () => {
+  assert.equal(await through(() => undefined, orders, "| sort qty"), "");
+  assert.equal(await through(() => [], orders, "| count"), "count\n0\n");
+});
+
+test("a fault names the function, and leaves no file", async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "headrace-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  for (const f of [() => [1], () => [{ x: NaN }], () => [{ x: new Date("never") }], () => [{ x: new Map() }], (rows) => (rows[0].n < 40_000 ? rows : rows.missing())]) {
+    const fault = (error) => error instanceof DataError && error.message.startsWith("function f: TypeError") && error.cause instanceof TypeError;
+    await assert.rejects(run(f, numbers, "", { outputFile: join(folder, "out.csv") }), fault);
+    assert.deepEqual(readdirSync(folder), []);
+  }
+});
+
+test("faults and warnings before a function", async () => {
+  const functions = { f: (rows) => rows };
+  await assert.rejects(pipeline("csv | derive m=n+1 | call f | csv", { functions }).run({ input: `${numbers}x\n` }), /line 50002/);
+  const result = await run(functions.f, `${orders}009\n`, "", { onWarning() {} });
+  assert.deepEqual(result.warnings.map((warning) => warning.line), [4]);
+  assert.equal(result.statsText.match(/step_stats/g).length, 2);
+});
+
+test("the manual", () => {
+  const page = readFileSync(new URL("../../docs/table-functions.md", import.meta.url), "utf8");
+  const [, code, output] = /```js\n(.*?)```\s*```text\n(.*?)```/s.exec(page);
+  const cwd = new URL("../../examples", import.meta.url);
+  assert.equal(execFileSync(process.execPath, ["--input-type=module", "--eval", code], { cwd, encoding: "utf8" }), output);
+});

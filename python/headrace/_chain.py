@@ -1,0 +1,110 @@
+"""A pipeline with plain functions in it, as one run for each stretch between them."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections import deque
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import ExitStack, closing
+from typing import Any, cast
+
+from . import _frames
+from ._child import call
+from ._errors import HeadraceError, HeadraceWarning, PipelineError
+from ._functions import Function, apply, codec_of
+from ._run import Options, Progress, Run
+from ._step import Step
+
+_INPUT_OPTIONS = ("input", "input_file", "input_files", "source_column", "compression", "chunk_size")
+
+
+class Chain:
+    """Like a Run. Its rows in are the first run's, and its rows out the last one's."""
+
+    def __init__(self, pipeline: str, functions: Mapping[str, Function], options: Options, **params: Any) -> None:
+        self._pipeline, self._functions, self._params = pipeline, functions, params
+        self._options: dict[str, Any] = dict(options)
+        self._on_progress = self._options.get("on_progress")
+        self._options["on_progress"] = self._report
+        self._runs: list[Run] = []
+        self._aside: deque[tuple[str, bytes]] = deque()
+        self.reader: Step | None = None
+
+    @property
+    def progress(self) -> Progress:
+        first = self._runs[0].progress
+        return self._runs[-1].progress._replace(rows_in=first.rows_in, bytes_in=first.bytes_in)
+
+    @property
+    def warnings(self) -> list[HeadraceWarning]:
+        return [warning for run in self._runs for warning in run.warnings]
+
+    def _report(self, _: Progress) -> None:
+        if self._on_progress:
+            self._on_progress(self.progress)
+
+    def __iter__(self) -> Generator[tuple[str, bytes], None, None]:
+        try:
+            with closing(self._all_pieces()) as pieces:
+                for piece in pieces:
+                    yield from self._take_aside()
+                    yield piece
+        except HeadraceError:
+            yield from self._take_aside()
+            raise
+        yield from self._take_aside()
+
+    def _take_aside(self) -> Iterator[tuple[str, bytes]]:
+        """Yields the side channels of the earlier runs."""
+        while self._aside:
+            yield self._aside.popleft()
+
+    def _all_pieces(self) -> Generator[tuple[str, bytes], None, None]:
+        *earlier, last = self._split()
+        options = self._options
+        with ExitStack() as stack:
+            for part in earlier:
+                main = stack.enter_context(closing(self._main(self._run(part, options, {}))))
+                results = apply(part["function"], self._functions[part["function"]], main)
+                options = {name: value for name, value in self._options.items() if name not in _INPUT_OPTIONS}
+                first = next(results, None)
+                options["input"] = b"" if first is None else itertools.chain([first], results)
+            yield from self._run(last, options, self._params)
+
+    def _split(self) -> list[dict[str, str]]:
+        given = self._options
+        files = given.get("input_files") or [given.get("input_file") or ""]
+        names = {
+            "input_name": ".arrow" if _frames.is_frame(given.get("input")) else os.fspath(files[0]),
+            "output_name": self._params.get("output_file") or "",
+        }
+        codecs = {name: codec_of(function) for name, function in self._functions.items()}
+        return list(call("split", {"pipeline": self._pipeline, "functions": codecs, **names}))
+
+    def _run(
+        self, part: dict[str, str], options: dict[str, Any], params: dict[str, Any]
+    ) -> Generator[tuple[str, bytes], None, None]:
+        starved = options is not self._options and options["input"] == b""
+        if starved:
+            params = {**params, "input_format": "jsonl"}  # in which no bytes are a table
+        try:
+            yield from self._pieces(Run(part["plan"], cast(Options, options), **params))
+        except PipelineError:
+            if not starved:
+                raise
+            yield from self._pieces(Run(part["bare"], cast(Options, options), **params))
+
+    def _pieces(self, run: Run) -> Iterator[tuple[str, bytes]]:
+        self._runs.append(run)
+        with closing(iter(run)) as pieces:
+            yield from pieces
+        self.reader = run.reader
+
+    def _main(self, pieces: Generator[tuple[str, bytes], None, None]) -> Generator[bytes, None, None]:
+        with closing(pieces):
+            for channel, data in pieces:
+                if channel == "main":
+                    yield data
+                else:
+                    self._aside.append((channel, data))

@@ -83,18 +83,23 @@ func (t *Table) Find(a *memory.Arena, h *Hashed, rows, ids []int32) (unknown []i
 		return rows
 	}
 	slots, entries, mask := t.slots, t.entries, uint32(len(t.slots)-1)
-	retry, missing := memory.Scratch[int32](a, len(rows)), 0
+	retry, differs, missing := memory.Scratch[int32](a, len(rows)), memory.Scratch[uint8](a, len(rows)), 0
 	for open, step := rows, uint32(0); len(open) > 0; step++ {
 		for _, row := range open {
 			ids[row] = int32(slots[(h.hashes[row]+step)&mask]) - 1
 		}
-		count := 0
-		for _, row := range open {
+		// Listing the rows to retry is a pass of its own: where the processor may not run loads ahead
+		// of a store to an unknown place, it would make each miss wait for the last.
+		for i, row := range open {
 			id := ids[row]
 			entry, key := &entries[id+1], &h.shorts[row]
-			retry[count] = row
-			count += column.Bit((entry.lo^key.lo)|(entry.hi^key.hi) != 0) & column.Bit(id >= 0)
+			differs[i] = uint8(column.Bit((entry.lo^key.lo)|(entry.hi^key.hi) != 0) & column.Bit(id >= 0))
 			missing |= int(id)
+		}
+		count := 0
+		for i, row := range open {
+			retry[count] = row
+			count += int(differs[i])
 		}
 		open = retry[:count]
 	}

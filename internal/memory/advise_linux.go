@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func adviseHuge(block []byte) { advise(block, 2<<20, unix.MADV_HUGEPAGE) }
+func adviseHuge(block []byte) { advise(block, hugePage, unix.MADV_HUGEPAGE) }
 
 func adviseUnused(block []byte) {
 	const worthACall = 64 << 10

@@ -1,13 +1,26 @@
 package memory
 
-import "unsafe"
+import (
+	"runtime"
+	"unsafe"
+)
+
+const hugePage = 2 << 20
 
 // Make returns a zeroed slice, on huge pages where it is large enough: faulting state in 4 KB at a
 // time costs more than filling it.
 func Make[T any](length int) []T {
-	block := make([]T, length)
-	adviseHuge(asBytes(block))
-	return block
+	var element T
+	size := int(unsafe.Sizeof(element))
+	if length*size < hugePage/2 || runtime.GOOS != "linux" {
+		return make([]T, length)
+	}
+	// Only whole aligned pages can be huge. The rest of the surplus is never touched, and so takes no memory.
+	rounded := (length*size + hugePage/2) &^ (hugePage - 1)
+	block := make([]T, length+(hugePage+hugePage/2)/size+2)
+	skip := (int(-uintptr(unsafe.Pointer(&block[0]))&(hugePage-1)) + size - 1) / size
+	adviseHuge(asBytes(block)[max(skip*size-size, 0):][:rounded+size])
+	return block[skip : skip+length : skip+length]
 }
 
 // Free hands a block's pages back to the system without waiting for the collector. The block must

@@ -2,7 +2,6 @@ package column
 
 import (
 	"bytes"
-	"encoding/binary"
 
 	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/memory"
@@ -20,13 +19,28 @@ func (f *Field) Convert(a *memory.Arena, cells Vector, as Reading) (out Vector, 
 	if tag, uniform := cells.Uniform(); uniform && (wantsNumbers && tag.IsNum() || as == AsTimes && tag.IsTime()) {
 		return cells, nil
 	}
+	spelled := cells.Count(Raw) + cells.Count(Numeral)
+	if as == AsValues && spelled == 0 && (!f.Type.IsTime() || cells.Count(Text) == 0) {
+		return cells, nil
+	}
 	out = NewVector(a, cells.Len())
 	out.Data = cells.Data
-	for row := 0; row < cells.Len(); row++ {
-		if wantsNumbers {
-			if row = readShortNumbers(cells, out, row, f.Notation != nil && f.Notation.Point == ','); row == cells.Len() {
+	open := out.tagBytes()
+	if point := f.point(cells); wantsNumbers && point != 0 && spelled+cells.Count(Null)+cells.Count(Absent) == cells.Len() {
+		simd.ParseNumbers(cells.Data, cells.Bits, point, out.Bits, open)
+	} else {
+		Fill(open, simd.NotParsed)
+	}
+	for row := 0; row < len(open); row++ {
+		if open[row] != simd.NotParsed {
+			skipped := bytes.IndexByte(open[row:], simd.NotParsed)
+			if row += skipped; skipped < 0 {
 				break
 			}
+		}
+		if tag := cells.Tags[row]; tag == Null || tag.IsNum() && wantsNumbers {
+			out.Set(row, tag, cells.Bits[row])
+			continue
 		}
 		value, fits := f.convertCell(cells.At(row), as)
 		if !fits {
@@ -43,45 +57,12 @@ func (f *Field) Convert(a *memory.Arena, cells Vector, as Reading) (out Vector, 
 	return out, misfits
 }
 
-// readShortNumbers converts nulls and plain numbers of up to eight characters from row on, and
-// returns the first row that holds anything else. With comma, that is the decimal mark of Raw cells.
-func readShortNumbers(cells, out Vector, row int, comma bool) int {
-	data := cells.Data[:cap(cells.Data)]
-	tags := cells.Tags
-	spans, outTags, outBits := cells.Bits[:len(tags)], out.Tags[:len(tags)], out.Bits[:len(tags)]
-	for ; row < len(tags); row++ {
-		tag, span := tags[row], spans[row]
-		if tag != Raw && tag != Numeral {
-			if !tag.IsNum() && tag != Null {
-				break
-			}
-			outTags[row], outBits[row] = tag, span
-			continue
-		}
-		start, size := uint(uint32(span)), uint(span>>32)
-		if size-1 >= 8 || start+8 > uint(len(data)) {
-			break
-		}
-		word := binary.LittleEndian.Uint64(data[start:])
-		if comma && tag == Raw {
-			word = swapMarks(word)
-		}
-		negative := uint(Bit(byte(word) == '-'))
-		word, size = word>>(8*negative), size-negative
-		n, ok := number.ParseWord(word, size)
-		if isCode := uint16(word)&0xf0ff == 0x3030 && size > 1 || byte(word) == '.'; !ok || isCode || size == 0 {
-			break
-		}
-		outTags[row], outBits[row] = Tag(n.Scale), n.Bits^-int64(negative)+int64(negative)
+// point is the decimal mark of all the cells, or 0 if they have two.
+func (f *Field) point(cells Vector) byte {
+	if f.Notation == nil || f.Notation.Point == '.' {
+		return '.'
 	}
-	return row
-}
-
-// swapMarks exchanges a word's commas and points, which differ in one bit.
-func swapMarks(word uint64) uint64 {
-	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	others := (word | 2*ones) ^ '.'*ones
-	return word ^ ^(others&lows+lows|others|lows)>>6
+	return f.Notation.Point * byte(Bit(cells.Count(Numeral) == 0))
 }
 
 // ReadValue reads one cell AsValues.

@@ -157,8 +157,10 @@ func (v Vector) Gather(a *memory.Arena, rows []int32) Vector {
 }
 
 // Count counts the cells with a tag, at the speed of a vector scan.
-func (v Vector) Count(tag Tag) int {
-	return bytes.Count(unsafe.Slice((*byte)(unsafe.SliceData(v.Tags)), len(v.Tags)), []byte{byte(tag)})
+func (v Vector) Count(tag Tag) int { return bytes.Count(v.tagBytes(), []byte{byte(tag)}) }
+
+func (v Vector) tagBytes() []byte {
+	return unsafe.Slice((*byte)(unsafe.SliceData(v.Tags)), len(v.Tags))
 }
 
 // Uniform reports whether all cells, at least one, have the same tag.

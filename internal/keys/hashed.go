@@ -32,10 +32,9 @@ func (s short) hash() uint32 {
 
 // Hashed is a batch's keys, ready for a Table.
 type Hashed struct {
-	Keys    column.Vector
-	shorts  []short
-	hashes  []uint32
-	anyLong bool
+	Keys   column.Vector
+	shorts []short
+	hashes []uint32
 }
 
 // Hash prepares keys, of which only Bits and Data count.
@@ -53,7 +52,6 @@ func Hash(a *memory.Arena, keys column.Vector) Hashed {
 			s = short{binary.LittleEndian.Uint64(window) & mask.lo, binary.LittleEndian.Uint64(window[8:])&mask.hi | uint64(size)<<56}
 		} else {
 			s = shorten(keys.Bytes(row))
-			h.anyLong = h.anyLong || s.isLong()
 		}
 		shorts[row], hashes[row] = s, s.hash()
 	}

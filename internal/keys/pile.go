@@ -1,6 +1,9 @@
 package keys
 
 import (
+	"slices"
+	"unsafe"
+
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/simd"
@@ -50,24 +53,41 @@ func (p *Pile) At(index int32) []byte {
 
 // Gather copies some strings into one vector, of which only Bits and Data are set.
 func (p *Pile) Gather(a *memory.Arena, indexes []int32) column.Vector {
-	// The places are fetched in a pass of their own, so that their cache misses overlap.
-	spans, pages, size := memory.Scratch[int64](a, len(indexes)), memory.Scratch[uint32](a, len(indexes)), 0
-	for i, index := range indexes {
-		at := p.places[uint32(index)/placesPerPage][uint32(index)%placesPerPage]
-		spans[i], pages[i], size = simd.Span(int(at.offset), int(at.size)), at.page, size+int(at.size)
-	}
 	const stride = 32
-	data, end := a.Bytes(size+stride), 0
-	for i, span := range spans {
-		from, size := p.pages[pages[i]][uint32(span):], int(span>>32)
-		if size <= stride {
-			*(*[stride]byte)(data[end:]) = [stride]byte(from[:stride])
-		} else {
-			copy(data[end:], from[:size])
+	spans, data := memory.Scratch[int64](a, len(indexes))[:0], a.Bytes(stride * len(indexes))[:0]
+	var room [memory.TouchBlock]place
+	for block := range slices.Chunk(indexes, len(room)) {
+		places, size := room[:len(block)], 0
+		p.fetch(block, places)
+		for _, at := range places {
+			size += int(at.size)
 		}
-		spans[i], end = simd.Span(end, size), end+size
+		data = a.Grow(data, size)
+		for _, at := range places {
+			from, end := p.pages[at.page][at.offset:], len(data)
+			if spans, data = append(spans, simd.Span(end, int(at.size))), data[:end+int(at.size)]; at.size <= stride {
+				head := [stride]byte(from[:stride])
+				*(*[stride]byte)(data[end : end+stride]) = head
+			} else {
+				copy(data[end:], from)
+			}
+		}
 	}
 	return column.Vector{Bits: spans, Data: data}
+}
+
+// fetch loads the places, and then touches the strings, in passes so short that their cache misses overlap.
+//
+//go:noinline
+func (p *Pile) fetch(indexes []int32, places []place) (junk byte) {
+	all, pages := p.places, p.pages
+	for i, index := range indexes[:len(places)] {
+		places[i] = all[uint32(index)/placesPerPage][uint32(index)%placesPerPage]
+	}
+	for _, at := range places {
+		junk |= *(*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(pages[at.page])), at.offset))
+	}
+	return junk
 }
 
 // Free empties the pile and gives its memory back.

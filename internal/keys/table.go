@@ -4,18 +4,17 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
-	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/memory"
 )
 
 // Table numbers distinct keys from 0, in the order that it first sees them. It holds no pointers.
 // The zero value is empty. Find may run on many goroutines while nothing is added.
 //
-// A large table is bound by cache misses, so a batch is probed in rounds: each round loads all its
-// slots and then all its keys, with no branch that waits for either.
+// A large table is bound by cache misses, so it loads the slots and keys of many rows before it probes for any.
 type Table struct {
-	// slots hold a key's number plus one, and entries[0] is a key that nothing equals.
+	// A slot holds a key's number plus one in the bits of its own index, and the rest of the key's hash above them.
 	slots   []uint32
 	entries []short
 	count   int
@@ -31,7 +30,7 @@ const MaxKeys = 1 << 30
 func (t *Table) Len() int { return t.count }
 
 // Capacity is how many keys fit before the table grows.
-func (t *Table) Capacity() int { return max(len(t.entries)-1, 0) }
+func (t *Table) Capacity() int { return len(t.entries) }
 
 // Size is the bytes that the table holds.
 func (t *Table) Size() int64 {
@@ -43,8 +42,7 @@ func (t *Table) KeyBytes() int64 { return 16*int64(t.count) + t.long.Size() }
 
 // Grow makes room for capacity keys.
 func (t *Table) Grow(capacity int) {
-	t.entries = memory.Resize(t.entries, capacity+1)
-	t.entries[0] = short{hi: (longestShort + 1) << 56}
+	t.entries = memory.Resize(t.entries, capacity)
 	if t.longAt != nil {
 		t.longAt = memory.Resize(t.longAt, capacity)
 	}
@@ -56,12 +54,13 @@ func (t *Table) Grow(capacity int) {
 	memory.Free(t.slots)
 	t.slots = memory.Make[uint32](slots)
 	mask := uint32(slots - 1)
-	for id, entry := range t.entries[1 : t.count+1] {
-		at := entry.hash() & mask
+	for id, entry := range t.entries[:t.count] {
+		hash := entry.hash()
+		at := hash & mask
 		for t.slots[at] != 0 {
 			at = (at + 1) & mask
 		}
-		t.slots[at] = uint32(id + 1)
+		t.slots[at] = hash&^mask | uint32(id+1)
 	}
 }
 
@@ -82,60 +81,67 @@ func (t *Table) Find(a *memory.Arena, h *Hashed, rows, ids []int32) (unknown []i
 		}
 		return rows
 	}
+	const fitsCache = 1 << 13
+	unknown = memory.Scratch[int32](a, len(rows))[:0]
+	if t.count <= fitsCache {
+		return t.find(h, rows, ids, unknown)
+	}
+	for block := range slices.Chunk(rows, memory.TouchBlock) {
+		t.fetch(h.hashes, block)
+		unknown = t.find(h, block, ids, unknown)
+	}
+	return unknown
+}
+
+// fetch touches the rows' slots, and then the key that the nearest three slots point to.
+// The least of their numbers is the likely one, since slots of other keys give large ones.
+func (t *Table) fetch(hashes []uint32, rows []int32) {
+	var room [memory.TouchBlock]int32
+	places, slots, mask := room[:len(rows)], t.slots, uint32(len(t.slots)-1)
+	for i, row := range rows {
+		places[i] = int32(hashes[row] & mask)
+	}
+	memory.Touch(slots, places)
+	for i, row := range rows {
+		hash := hashes[row]
+		upper := hash &^ mask
+		places[i] = int32(min(slots[hash&mask]^upper-1, slots[(hash+1)&mask]^upper-1, slots[(hash+2)&mask]^upper-1))
+	}
+	memory.Touch(t.entries, places)
+}
+
+func (t *Table) find(h *Hashed, rows, ids, unknown []int32) []int32 {
 	slots, entries, mask := t.slots, t.entries, uint32(len(t.slots)-1)
-	retry, differs, missing := memory.Scratch[int32](a, len(rows)), memory.Scratch[uint8](a, len(rows)), 0
-	for open, step := rows, uint32(0); len(open) > 0; step++ {
-		for _, row := range open {
-			ids[row] = int32(slots[(h.hashes[row]+step)&mask]) - 1
-		}
-		// Listing the rows to retry is a pass of its own: where the processor may not run loads ahead
-		// of a store to an unknown place, it would make each miss wait for the last.
-		for i, row := range open {
-			id := ids[row]
-			entry, key := &entries[id+1], &h.shorts[row]
-			differs[i] = uint8(column.Bit((entry.lo^key.lo)|(entry.hi^key.hi) != 0) & column.Bit(id >= 0))
-			missing |= int(id)
-		}
-		count := 0
-		for i, row := range open {
-			retry[count] = row
-			count += int(differs[i])
-		}
-		open = retry[:count]
-	}
-	if h.anyLong {
-		for _, row := range rows {
-			if id := ids[row]; id >= 0 && !t.holds(id, h, row) {
-				ids[row], _ = t.probe(h, row)
-				missing |= int(ids[row])
-			}
-		}
-	}
-	if missing >= 0 {
-		return nil
-	}
-	count := 0
+	hashes, shorts, ids := h.hashes, h.shorts[:len(h.hashes)], ids[:len(h.hashes)]
 	for _, row := range rows {
-		retry[count] = row
-		count += column.Bit(ids[row] < 0)
+		// Most keys are in their first slot or the next; see fetch.
+		hash := hashes[row]
+		id := min(slots[hash&mask]^hash&^mask-1, slots[(hash+1)&mask]^hash&^mask-1)
+		if key := &shorts[row]; id < uint32(len(entries)) && entries[id] == *key && !key.isLong() {
+			ids[row] = int32(id)
+		} else if ids[row], _ = t.probe(h, row); ids[row] < 0 {
+			unknown = append(unknown, row)
+		}
 	}
-	return retry[:count]
+	return unknown
 }
 
 // holds reports whether id is the row's key. A long key's digest alone is not trusted.
 func (t *Table) holds(id int32, h *Hashed, row int32) bool {
 	key := h.shorts[row]
-	return t.entries[id+1] == key && (!key.isLong() || bytes.Equal(t.long.At(t.longAt[id]), h.Keys.Bytes(int(row))))
+	return t.entries[id] == key && (!key.isLong() || bytes.Equal(t.long.At(t.longAt[id]), h.Keys.Bytes(int(row))))
 }
 
 // probe returns the row's key, or -1 and the slot where it belongs.
 func (t *Table) probe(h *Hashed, row int32) (id int32, slot uint32) {
 	mask := uint32(len(t.slots) - 1)
-	for slot = h.hashes[row] & mask; ; slot = (slot + 1) & mask {
-		if id = int32(t.slots[slot]) - 1; id < 0 || t.holds(id, h, row) {
-			return id, slot
+	hash := h.hashes[row]
+	for slot = hash & mask; t.slots[slot] != 0; slot = (slot + 1) & mask {
+		if number := t.slots[slot] ^ hash&^mask; number <= mask && t.holds(int32(number-1), h, row) {
+			return int32(number - 1), slot
 		}
 	}
+	return -1, slot
 }
 
 // Add numbers the keys of the unknown rows, in their order, until the table is at its capacity.
@@ -151,7 +157,7 @@ func (t *Table) Add(h *Hashed, unknown, ids, fresh []int32) (freshNow, rest []in
 				return fresh, unknown[i:]
 			}
 			id, t.count = int32(t.count), t.count+1
-			t.slots[slot], t.entries[id+1], fresh = uint32(id+1), h.shorts[row], append(fresh, row)
+			t.slots[slot], t.entries[id], fresh = h.hashes[row]&^uint32(len(t.slots)-1)|uint32(id+1), h.shorts[row], append(fresh, row)
 			if h.shorts[row].isLong() {
 				if t.longAt == nil {
 					t.longAt = memory.Make[int32](t.Capacity())
@@ -178,7 +184,7 @@ func (t *Table) Number(a *memory.Arena, h *Hashed, rows, ids []int32) (fresh []i
 
 // AppendKey appends the key with a number.
 func (t *Table) AppendKey(dst []byte, id int32) []byte {
-	entry := t.entries[id+1]
+	entry := t.entries[id]
 	if entry.isLong() {
 		return append(dst, t.long.At(t.longAt[id])...)
 	}

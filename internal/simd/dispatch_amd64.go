@@ -78,3 +78,11 @@ func indexBlocks(data []byte, base int, c byte, offsets []uint32) []uint32 {
 	free := &offsets[:cap(offsets)][len(offsets)]
 	return offsets[:len(offsets)+indexAVX2(&data[0], base, base+len(data), c, free)]
 }
+
+//go:noescape
+func indexPairsAVX2(data *byte, base, limit int, first, last byte, gap int, offsets *uint32) (count int)
+
+// indexPairs lists where data has first, and last gap bytes later. offsets is empty, with room for all.
+func indexPairs(data []byte, base int, first, last byte, gap int, offsets []uint32) []uint32 {
+	return offsets[:indexPairsAVX2(&data[0], base, base+len(data), first, last, gap, &offsets[:1][0])]
+}

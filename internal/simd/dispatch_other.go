@@ -21,3 +21,7 @@ func FindSpecial(data []byte, spans []int64, s Special, rows []int32) []int32 {
 }
 
 func indexBlocks([]byte, int, byte, []uint32) []uint32 { panic("there is only the portable level") }
+
+func indexPairs(_ []byte, _ int, _, _ byte, _ int, offsets []uint32) []uint32 { return offsets }
+
+func parseNumbersFast([]byte, []int64, byte, []int64, []byte) int { return 0 }

@@ -32,6 +32,8 @@ type accumulator interface {
 	add(r *keyed.Rows, cells column.Vector) error
 	// result is called once for each group, in order. The value lives until the next call.
 	result(t *flow.Task, id int) (column.Value, error)
+	// touch brings some groups into the cache.
+	touch(ids []int32)
 	size() int64
 	free()
 }

@@ -2,11 +2,13 @@ package aggregate
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
+	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/op/keyed"
 )
@@ -72,6 +74,7 @@ type state struct {
 	// keyCells holds each group's key as it was first spelled.
 	keyCells     keys.Pile
 	accumulators []accumulator
+	ids          [memory.TouchBlock]int32
 }
 
 func (g *Grouping) newState(parts int) keyed.State {
@@ -103,7 +106,25 @@ func (s *state) Update(_ *flow.Task, r *keyed.Rows) error {
 			s.keyCells.Add(packed.Bytes(i))
 		}
 	}
+	const fitsCache = 1 << 13
+	if s.keyCells.Len() <= fitsCache {
+		return s.add(r, nil)
+	}
+	block := *r
+	for block.Rows = range slices.Chunk(r.Rows, memory.TouchBlock) {
+		for i, row := range block.Rows {
+			s.ids[i] = r.IDs[row]
+		}
+		if err := s.add(&block, s.ids[:len(block.Rows)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *state) add(r *keyed.Rows, ids []int32) error {
 	for i, a := range s.accumulators {
+		a.touch(ids)
 		var cells column.Vector
 		if input := s.results[i].input; input >= 0 {
 			cells = r.Inputs[input]

@@ -1,12 +1,14 @@
 package rows
 
 import (
-	"bytes"
+	"slices"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/expr"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/op/audit"
+	"github.com/headrace/headrace/internal/simd"
 )
 
 var grep = &op.Decl[grepArgs]{
@@ -33,24 +35,31 @@ func bindGrep(b *op.Binder, a *grepArgs) (op.Bound, error) {
 		return op.Bound{}, err
 	}
 	pattern := []byte(a.Pattern)
-	matches := func(text []byte) bool { return bytes.Contains(text, pattern) }
+	matching := func(cells column.Vector, rows []int32) []int32 {
+		return simd.Containing(cells.Data, cells.Bits, pattern, rows)
+	}
 	if a.Regex {
 		compiled, err := expr.CompileRegexp(a.Pattern)
 		if err != nil {
 			return op.Bound{}, err
 		}
-		matches = compiled.Match
+		matching = func(cells column.Vector, rows []int32) []int32 {
+			for row := range cells.Tags {
+				if compiled.Match(cells.Bytes(row)) {
+					rows = append(rows, int32(row))
+				}
+			}
+			return rows
+		}
 	}
 	return op.Bound{ReadsOnlyNamed: true, OnlyPicksRows: true, Infallible: true, Operator: flow.Func(func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
 		cells, err := reader.Read(b)
 		if err != nil {
 			return nil, err
 		}
-		kept := b.Rows()
-		for row, tag := range cells.Tags {
-			if (!tag.IsNull() && matches(cells.Bytes(row))) != a.Invert {
-				kept = append(kept, int32(row))
-			}
+		kept := slices.DeleteFunc(matching(cells, b.Rows()), func(row int32) bool { return cells.Tags[row].IsNull() })
+		if a.Invert {
+			kept = audit.Others(b, kept)
 		}
 		return b.Keep(kept), nil
 	})}, nil

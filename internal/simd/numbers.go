@@ -1,0 +1,54 @@
+package simd
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// NotParsed is the scale of a cell that ParseNumbers leaves to its caller.
+const NotParsed = 0xff
+
+// ParseNumbers reads each span that is a plain number of up to eight bytes: an optional minus, digits
+// with no needless leading zero, and at most one inner point. It sets the digits' value, and how many
+// follow the point.
+func ParseNumbers(data []byte, spans []int64, point byte, values []int64, scales []byte) {
+	for i := parseNumbersFast(data, spans, point, values, scales); i < len(spans); i++ {
+		values[i], scales[i] = parseNumber(data[:cap(data)], spans[i], point)
+	}
+}
+
+func parseNumber(data []byte, span int64, point byte) (value int64, scale byte) {
+	start, size := uint(uint32(span)), uint(span>>32)
+	if size-1 >= 8 {
+		return 0, NotParsed
+	}
+	var text uint64
+	if start+8 <= uint(len(data)) {
+		text = word(data[start:])
+	} else {
+		var last [8]byte
+		copy(last[:], data[start:])
+		text = binary.LittleEndian.Uint64(last[:])
+	}
+	var negative int64
+	if byte(text) == '-' {
+		text, size, negative = text>>8, size-1, -1
+	}
+	if size == 0 || byte(text) == point || uint16(text)&0xf0ff == 0x3030 && size > 1 {
+		return 0, NotParsed
+	}
+	digits := (text ^ '0'*lowBits) << ((64 - 8*size) & 63)
+	if points := equal(digits, uint64(point^'0')); points != 0 {
+		at := uint(bits.TrailingZeros64(points)) &^ 7
+		before := uint64(1)<<(at&63) - 1
+		if digits, scale = digits&before<<8|digits&^(before<<8|0xff), byte(7-at/8); scale == 0 {
+			return 0, NotParsed
+		}
+	}
+	if (digits+0x76*lowBits|digits)&highBits != 0 {
+		return 0, NotParsed
+	}
+	digits = digits * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	digits = digits * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return int64(digits*(10000<<32+1)>>32) ^ negative - negative, scale
+}

@@ -14,6 +14,8 @@ import (
 	"github.com/headrace/headrace/internal/plan"
 )
 
+//go:generate sh -c "go run ../../cmd/headrace check --schema > ../../pipeline-document.schema.json"
+
 // object spells a schema from its keys and values in turn.
 func object(members ...any) (r flow.Record) {
 	for i := 0; i < len(members); i += 2 {

@@ -24,7 +24,9 @@ func TestPartsMatchPackageTime(t *testing.T) {
 			PartYear: at.Year(), PartMonth: int(at.Month()), PartDay: at.Day(), PartHour: at.Hour(), PartMinute: at.Minute(), PartSecond: at.Second(),
 			PartSundayWeekday: int(at.Weekday()), PartEpoch: int(at.Unix()), PartISOWeek: week, PartDayOfYear: at.YearDay(), PartQuarter: (int(at.Month()) + 2) / 3,
 		} {
-			if got := part.Of(at.UnixMicro(), 0); got != int64(want) {
+			all, micros := []int64{0}, []int64{at.UnixMicro()}
+			part.OfAll(all, micros, micros)
+			if got := part.Of(at.UnixMicro(), 0); got != int64(want) || got != all[0] {
 				t.Fatalf("part %d of %v is %d, want %d", part, at, got, want)
 			}
 		}

@@ -52,3 +52,24 @@ func (p Part) Of(micros, offset int64) int64 {
 	}
 	return int64(day)
 }
+
+// OfAll is Of for many instants, given also as their zone's clock shows them.
+func (p Part) OfAll(out, instants, locals []int64) {
+	switch p {
+	case PartYear, PartMonth, PartDay:
+		for i, local := range locals {
+			year, month, day := Civil(FloorDiv(local, Day))
+			out[i] = int64([...]int{PartYear: year, PartMonth: month, PartDay: day}[p])
+		}
+	case PartHour, PartMinute, PartSecond:
+		for i, local := range locals {
+			_, clock := Split(local)
+			seconds := uint32(clock / Second)
+			out[i] = int64([...]uint32{seconds / 3600, seconds / 60 % 60, seconds % 60}[p-PartHour])
+		}
+	default:
+		for i, instant := range instants {
+			out[i] = p.Of(instant, locals[i]-instant)
+		}
+	}
+}

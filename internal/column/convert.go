@@ -37,6 +37,10 @@ func (f *Field) Convert(a *memory.Arena, cells Vector, as Reading) (out Vector, 
 			if row += skipped; skipped < 0 {
 				break
 			}
+		} else if len(f.Layouts) == 0 && (as == AsTimes || as == AsValues && f.Type.IsTime()) {
+			if row = readISOTimes(cells, out, row); row == cells.Len() {
+				break
+			}
 		}
 		if tag := cells.Tags[row]; tag == Null || tag.IsNum() && wantsNumbers {
 			out.Set(row, tag, cells.Bits[row])
@@ -55,6 +59,20 @@ func (f *Field) Convert(a *memory.Arena, cells Vector, as Reading) (out Vector, 
 		out.Set(row, value.Tag, value.Bits)
 	}
 	return out, misfits
+}
+
+// readISOTimes converts ISO dates and timestamps from row on, and returns the first row that holds anything else.
+func readISOTimes(cells, out Vector, row int) int {
+	for ; row < cells.Len() && cells.Tags[row].IsString(); row++ {
+		moment, ok := calendar.ParseISO(cells.Bytes(row))
+		if !ok {
+			break
+		}
+		if out.Set(row, Timestamp, moment.Micros); !moment.HasClock {
+			out.Set(row, Date, moment.Micros/calendar.Day)
+		}
+	}
+	return row
 }
 
 // point is the decimal mark of all the cells, or 0 if they have two.

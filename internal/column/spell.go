@@ -32,6 +32,9 @@ func (f *Field) AppendText(dst []byte, v Value) []byte {
 
 // Spell returns the cells with every one a span or a null. Cells that had no text become Text.
 func (f *Field) Spell(a *memory.Arena, cells Vector) Vector {
+	if spelled, small := spellSmallInts(a, cells); small {
+		return spelled
+	}
 	var computed int
 	for _, tag := range cells.Tags {
 		computed |= Bit(tag < Null)

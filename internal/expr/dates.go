@@ -71,22 +71,27 @@ func datePart(name string, part calendar.Part, summary, example string) *Functio
 		Build: func(c *Call) (*Expr, error) {
 			zone := c.Args[0].Field.Zone
 			return c.Returns(column.TypeInt, func(_ *flow.Task, b *column.Batch, in []column.Vector) (column.Vector, error) {
-				return DatePart(b.Arena, in[0], part, zone), nil
+				return DateParts(b.Arena, in[0], zone, part)[0], nil
 			}), nil
 		},
 	}
 }
 
-// DatePart reads one part off cells that were read AsTimes.
-func DatePart(a *memory.Arena, times column.Vector, part calendar.Part, zone *time.Location) column.Vector {
-	out := column.NewVector(a, times.Len())
+// DateParts reads some parts off cells that were read AsTimes.
+func DateParts(a *memory.Arena, times column.Vector, zone *time.Location, parts ...calendar.Part) []column.Vector {
+	tags, instants := memory.Scratch[column.Tag](a, times.Len()), memory.Scratch[int64](a, times.Len())
+	locals := memory.Scratch[int64](a, times.Len())
 	for row, tag := range times.Tags {
-		if tag.IsNull() {
-			out.SetNull(row)
-			continue
-		}
 		micros, zone := timeAt(&times, row, zone)
-		out.Set(row, column.Int, part.Of(micros, calendar.Offset(micros, zone)))
+		tags[row], instants[row], locals[row] = column.Null*column.Tag(column.Bit(tag.IsNull())), micros, micros+calendar.Offset(micros, zone)
+	}
+	out, hasNulls := make([]column.Vector, len(parts)), slices.Contains(tags, column.Null)
+	for i, part := range parts {
+		out[i] = column.Vector{Tags: tags, Bits: memory.Scratch[int64](a, len(tags))}
+		part.OfAll(out[i].Bits, instants, locals)
+		for row := 0; hasNulls && row < len(tags); row++ {
+			out[i].Bits[row] *= int64(column.Bit(tags[row] == column.Int))
+		}
 	}
 	return out
 }

@@ -151,6 +151,23 @@ func TestSums(t *testing.T) {
 	}
 }
 
+func TestWideQuotients(t *testing.T) {
+	random, settled := seeded(), 0
+	for range trials {
+		w := product(anyDecimal(random).Bits, random.Uint64()>>random.IntN(64))
+		divisor, scale := 1+random.Uint64()>>(8+random.IntN(56)), random.IntN(maxWideScale+1)
+		want := nearestFloat(new(big.Rat).SetFrac(w.big(), new(big.Int).Mul(bigPow10(scale), new(big.Int).SetUint64(divisor))))
+		if got, sure := w.quotient(divisor, scale); sure && got != want {
+			t.Fatalf("%v / %d at scale %d gives %v, want %v", w.big(), divisor, scale, got, want)
+		} else if sure {
+			settled++
+		}
+	}
+	if settled < trials*3/4 {
+		t.Errorf("only %d quotients were settled", settled)
+	}
+}
+
 func TestFunctionsMatchTheMathPackage(t *testing.T) {
 	random := seeded()
 	for range trials {

@@ -208,6 +208,11 @@ func (s *Sum) Mean() float64 {
 			return float64(int64(s.total.lo)) / float64(int64(divisor.lo))
 		}
 	}
+	if s.rest == nil {
+		if mean, sure := s.total.quotient(uint64(s.Count()), s.scale()); sure {
+			return mean
+		}
+	}
 	total := s.Rat()
 	mean, _ := total.Quo(total, new(big.Rat).SetInt64(s.Count())).Float64()
 	return mean

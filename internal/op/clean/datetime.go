@@ -45,8 +45,8 @@ func bindDatetime(b *op.Binder, a *datetimeArgs) (op.Bound, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, part := range parts {
-			b = b.With(len(b.Columns), expr.DatePart(b.Arena, times, part, operand.Field.Zone))
+		for _, cells := range expr.DateParts(b.Arena, times, operand.Field.Zone, parts...) {
+			b = b.With(len(b.Columns), cells)
 		}
 		return b, nil
 	})}, nil

@@ -164,7 +164,7 @@ func bindDatePart(b *op.Binder, a *datePartArgs) (op.Bound, error) {
 	}[a.Part]
 	return assign(b, newField(a.Into, "int64"), func(_ *flow.Task, b *column.Batch) (column.Vector, error) {
 		times, err := source.Read(b)
-		return expr.DatePart(b.Arena, times, part, nil), err
+		return expr.DateParts(b.Arena, times, nil, part)[0], err
 	}), err
 }
 

@@ -27,7 +27,7 @@ type learner struct {
 	// moment indexes the column's moments, or is -1.
 	moment int
 	// values are kept for a median.
-	values []float64
+	values pile
 	// votes is nil once an inferred column is known to be numeric.
 	votes *votes
 	// overflow is held back while the column may still be categorical.
@@ -116,11 +116,7 @@ func (a *Analyzer) learn(l *learner, b *block) *Error {
 		return earlier(err, l.overflow.at(numericFrom))
 	}
 	if l.numeric.impute.op == median {
-		for _, x := range b.numbers {
-			if x == x {
-				l.values = append(l.values, x)
-			}
-		}
+		l.values.add(b.numbers)
 	}
 	return err
 }
@@ -149,10 +145,10 @@ func (a *Analyzer) holdState() *Error {
 	var bytes int64
 	for i := range a.learners {
 		l := &a.learners[i]
-		if bytes += learnerBytes + 8*int64(len(l.values)); l.votes != nil {
+		if bytes += learnerBytes + 8*int64(l.values.count); l.votes != nil {
 			categories, bytes = categories+len(l.votes.values), bytes+l.votes.bytes()
 		}
-		err := cmp.Or(a.limits.holdCategories(0, categories), within(8*int64(len(l.values)), a.limits.MaxAllocationBytes, "max_allocation_bytes"),
+		err := cmp.Or(a.limits.holdCategories(0, categories), within(8*int64(l.values.count), a.limits.MaxAllocationBytes, "max_allocation_bytes"),
 			within(bytes, a.limits.MaxResidentStateBytes, "max_resident_state_bytes"))
 		if err != nil {
 			return err.in(a.schema[i].Name)
@@ -206,6 +202,6 @@ func (a *Analyzer) conclude(i int) (step, *Error) {
 	case l.overflow != nil:
 		return step{}, l.overflow
 	default:
-		return l.numeric.learn(a.moments[l.moment], l.values, a.rows)
+		return l.numeric.learn(a.moments[l.moment], &l.values, a.rows)
 	}
 }

@@ -1,10 +1,6 @@
 package prepared
 
-import (
-	"math"
-	"math/bits"
-	"slices"
-)
+import "math"
 
 // Each operation here must round on its own and in this order, or plans would differ between
 // machines. A product is wrapped in float64 so that the compiler cannot fuse it with a sum.
@@ -72,7 +68,7 @@ func (m moments) withFill(fill, missing float64) moments {
 }
 
 // learn finds a numeric column's fill value and scaling. values are its cells, if it has a median.
-func (r *numericRecipe) learn(m moments, values []float64, rows int64) (s step, err *Error) {
+func (r *numericRecipe) learn(m moments, values *pile, rows int64) (s step, err *Error) {
 	s = step{numeric: r, scale: 1}
 	switch op := r.impute.op; {
 	case op == none:
@@ -83,7 +79,7 @@ func (r *numericRecipe) learn(m moments, values []float64, rows int64) (s step, 
 	case op == mean || m.count == 0:
 		s.fill = float(m.mean)
 	default:
-		s.fill = float(middle(values))
+		s.fill = float(values.median())
 	}
 	if missing := float64(rows) - m.count; r.impute.op != none && missing > 0 {
 		if m = m.withFill(s.fill.number, missing); !m.finite() {
@@ -107,51 +103,6 @@ func (r *numericRecipe) learn(m moments, values []float64, rows int64) (s step, 
 		return s, fail(NumericDomain, "its scale is not a finite number")
 	}
 	return s, nil
-}
-
-// middle reorders the values, and returns their median.
-func middle(values []float64) float64 {
-	half := len(values) / 2
-	selectRank(values, half)
-	if len(values)%2 == 1 {
-		return values[half] + 0 // which turns -0 into 0
-	}
-	return float64(slices.Max(values[:half])/2) + float64(values[half]/2) + 0
-}
-
-// selectRank puts the value of a rank in its place, with no greater one before it. It sorts what is
-// left where pivots keep being bad.
-func selectRank(values []float64, rank int) {
-	for tries := 2 * bits.Len(uint(len(values))); len(values) > 32 && tries > 0; tries-- {
-		a, b, c := values[0], values[len(values)/2], values[len(values)-1]
-		pivot := max(min(a, b), min(max(a, b), c))
-		below := partition(values, pivot)
-		if rank < below {
-			values = values[:below]
-			continue
-		}
-		if below == 0 {
-			// The pivot is the least value, so its copies are set apart.
-			if below = partition(values, math.Nextafter(pivot, math.Inf(1))); rank < below {
-				return
-			}
-		}
-		values, rank = values[below:], rank-below
-	}
-	slices.Sort(values)
-}
-
-// partition moves the values below a bound to the front, with no branch on them, and counts them.
-func partition(values []float64, bound float64) (below int) {
-	for i, x := range values {
-		values[i], values[below] = values[below], x
-		var step int
-		if x < bound {
-			step = 1
-		}
-		below += step
-	}
-	return below
 }
 
 // scaleInto writes a block's results to every width-th element of out.

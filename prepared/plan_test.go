@@ -108,7 +108,7 @@ func TestMedianAndCutsOnGeneratedData(t *testing.T) {
 	for round := range 120 {
 		cells := make([]float64, 1+random.IntN(9000))
 		for i := range cells {
-			cells[i] = [...]float64{random.NormFloat64(), float64(random.IntN(3)), float64(i), float64(min(i, len(cells)-i)), 7}[round%5]
+			cells[i] = [...]float64{random.NormFloat64(), float64(random.IntN(3)), float64(i), float64(min(i, len(cells)-i)), 7, float64(i % 2 * i)}[round%6]
 		}
 		sorted, cut := slices.Sorted(slices.Values(cells)), random.IntN(len(cells))
 		whole := must(fit(t.Context(), recipe, prepared.Limits{}, numbers(cells...)))

@@ -11,11 +11,19 @@ import (
 )
 
 // host is the child process of the Python and Node.js packages.
-func (c *Command) host(ctx context.Context, _ []string) error {
+func (c *Command) host(ctx context.Context, arguments []string) error {
+	set, server := newFlagSet(), host.NewServer(c.Catalog)
+	descriptor, size := set.Int("window", 0, "a file to share memory through"), set.Int("window-size", 0, "its size")
+	if err := parseFlags(set, arguments); err != nil {
+		return err
+	}
+	if *size > 0 {
+		server.MapWindow(*descriptor, *size)
+	}
 	// A terminal's Ctrl-C reaches the child too, but what it means is the parent's to decide.
 	signal.Ignore(os.Interrupt)
 	// The parent's end closes the input, unless a fork of it still holds the pipe.
-	return host.NewServer(c.Catalog).Serve(whileChildOf(ctx, os.Getppid()), c.Stdin, c.Stdout)
+	return server.Serve(whileChildOf(ctx, os.Getppid()), c.Stdin, c.Stdout)
 }
 
 // whileLaunched ties the command to the npm package's launcher, which cannot pass on its own kill.

@@ -19,6 +19,7 @@ func methods() map[string]method {
 		"step":         typed(stepRun),
 		"close":        typed(closeHandle),
 
+		"transform.window":   typed(transformWindow),
 		"transform.limits":   limited(transformLimits),
 		"transform.recipe":   limited(transformRecipe),
 		"transform.analyzer": limited(transformAnalyzer),

@@ -34,6 +34,8 @@ type Server struct {
 	Patience time.Duration
 
 	catalog *plan.Catalog
+	// window is memory shared with the parent: a table goes into its first half, and results come in its second.
+	window []byte
 
 	mu         sync.Mutex
 	handles    map[int64]held

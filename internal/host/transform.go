@@ -172,6 +172,13 @@ type tableParams struct {
 	wireTable
 	// Total is the rows of the whole table, where this is a part of one.
 	Total int `json:"total"`
+	// Shared means that the window takes the place of both bodies.
+	Shared bool `json:"shared"`
+}
+
+// transformWindow returns the size of the shared memory, which is 0 if there is none.
+func transformWindow(c *call, _ *struct{}) (any, error) {
+	return map[string]int{"size": len(c.window)}, nil
 }
 
 // withTransformer makes a method that has a transformer to itself.
@@ -183,6 +190,9 @@ func withTransformer(analyzes bool, work func(c *call, t *transformer, params *t
 		}
 		t.mu.Lock()
 		defer t.mu.Unlock()
+		if params.Shared {
+			c.body = c.window[:len(c.window)/2]
+		}
 		return work(c, t, params)
 	})
 }
@@ -206,7 +216,7 @@ func transformFinalize(c *call, t *transformer, _ *tableParams) (any, error) {
 	return factsOf(p), err
 }
 
-// transformRun replies with the results, row by row, as the body.
+// transformRun replies with the results, row by row, as the body, unless they are in the window.
 func transformRun(c *call, t *transformer, params *tableParams) (any, error) {
 	table, err := params.table(c.body, t.schema)
 	if err == nil {
@@ -215,7 +225,13 @@ func transformRun(c *call, t *transformer, params *tableParams) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := t.applier.Run(c.ctx, table)
-	c.replyBody = [][]byte{recast[byte](result.Data)}
+	var room []float64
+	if params.Shared {
+		room = recast[float64](c.window[len(c.window)/2:])
+	}
+	result, err := t.applier.RunInto(c.ctx, table, room)
+	if len(result.Data) > len(room) {
+		c.replyBody = [][]byte{recast[byte](result.Data)}
+	}
 	return nil, err
 }

@@ -48,11 +48,13 @@ def to_json(value: object) -> str:
 
 
 class Child:
-    def __init__(self) -> None:
+    def __init__(self, window: tuple[int, int] | None = None) -> None:
+        """window is the descriptor and the size of a file to share memory through."""
         path = binary()
         try:
             self._process = subprocess.Popen(
-                [path, "host"],
+                [path, "host", *([f"--window={window[0]}", f"--window-size={window[1]}"] if window else [])],
+                pass_fds=window[:1] if window else (),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 bufsize=0,

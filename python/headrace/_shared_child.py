@@ -2,23 +2,54 @@
 
 from __future__ import annotations
 
+import contextlib
+import mmap
 import os
+import tempfile
 import threading
-from typing import Any
+from collections.abc import Sequence
+from typing import IO, Any, Callable
 
 from ._child import Bytes, Child
 from ._errors import HeadraceTransformError
 
+Taker = Callable[[memoryview], object]
+
+_HALF_WINDOW = 2 << 20
+
+
+def _window_file() -> IO[bytes]:
+    file = open(os.memfd_create("headrace"), "r+b") if hasattr(os, "memfd_create") else tempfile.TemporaryFile()
+    file.write(bytes(2 * _HALF_WINDOW))  # so that a full disk is an error here, not a signal later
+    file.flush()
+    return file
+
+
+class _Engine(Child):
+    """A child that shares a window of memory where it can, since a pipe would take most of a transform's time."""
+
+    def __init__(self) -> None:
+        self.window = memoryview(b"")
+        if os.name == "posix":
+            with contextlib.suppress(OSError), _window_file() as file:
+                shared = mmap.mmap(file.fileno(), 0)
+                super().__init__((file.fileno(), len(shared)))
+                if self.call("transform.window")[0]["size"]:
+                    self.window = memoryview(shared)
+                return
+        super().__init__()
+
+
 _lock = threading.Lock()
-_child: Child | None = None
-_unwanted: list[tuple[Child, int]] = []
+_child: _Engine | None = None
+_unwanted: list[tuple[_Engine, int]] = []
 """Handles to close at the next call, since a finaliser may run in the middle of one."""
 
 
-def _current() -> Child:
+def _current() -> _Engine:
     global _child
     if _child is None or not _child.alive:
-        _child = Child()
+        _child = _Engine()
     while _unwanted:
         owner, number = _unwanted.pop()
         if owner is _child:
@@ -34,7 +65,7 @@ def call(method: str, params: dict[str, Any], body: Bytes = b"") -> tuple[Any, m
 class Handle:
     """An object in the engine."""
 
-    _owner: Child | None = None
+    _owner: _Engine | None = None
 
     def __init__(self, method: str, params: dict[str, Any], body: Bytes) -> None:
         with _lock:
@@ -47,11 +78,26 @@ class Handle:
         """Whether the engine went away, as it does at a fork or an interrupt."""
         return self._owner is not None and not self._owner.alive
 
-    def call(self, method: str, params: dict[str, Any], body: Bytes = b"") -> tuple[Any, memoryview]:
+    def _engine(self) -> _Engine:
+        if self._owner is None or self._owner is not _current():
+            raise HeadraceTransformError.of(112, "the object is closed, or was lost at a fork or an interrupt")
+        return self._owner
+
+    def call(self, method: str) -> tuple[Any, memoryview]:
         with _lock:
-            if self._owner is None or self._owner is not _current():
-                raise HeadraceTransformError.of(112, "the object is closed, or was lost at a fork or an interrupt")
-            return self._owner.call(method, {**params, "handle": self._number}, body)
+            return self._engine().call(method, {"handle": self._number})
+
+    def send(self, method: str, params: dict[str, Any], pieces: Sequence[memoryview], width: int, take: Taker) -> None:
+        """Sends a table's part, and lends take its results, which are width numbers to a row."""
+        with _lock:
+            engine, at = self._engine(), 0
+            shared = bool(engine.window) and sum(map(len, pieces)) <= _HALF_WINDOW
+            for piece in pieces if shared else ():
+                engine.window[at : at + len(piece)] = piece
+                at += len(piece)
+            params = {**params, "handle": self._number, "shared": shared}
+            reply = engine.call(method, params, b"" if shared else b"".join(pieces))[1]
+            take(reply or engine.window[_HALF_WINDOW:][: 8 * width * params["rows"]])
 
     def close(self) -> None:
         self.__del__()

@@ -11,10 +11,9 @@ from ._errors import HeadraceTransformError
 from ._frames import _is, _need, is_frame
 
 Schema = list[dict[str, str]]
-Part = tuple[dict[str, Any], Any]
-"""A request's parameters and body."""
-
-_Cut = Callable[[int, int], Part]
+_Cells = tuple[dict[str, Any], Any]
+_Layout = tuple[list[dict[str, Any]], list[memoryview]]
+_Cut = Callable[[int, int], _Cells]
 """Gives a column's description and cells, from one row up to another."""
 
 _PART_CELLS = 1 << 17
@@ -64,19 +63,19 @@ class Table:
         if width != self._width:
             raise ValueError(f"the table has {width} columns, and the schema {self._width}")
 
-    def parts(self, output_width: int = 0) -> Iterator[Part]:
-        """Yields at least one part. Each starts on a byte of the validity bitmaps."""
+    def parts(self, output_width: int = 0) -> Iterator[tuple[dict[str, Any], list[memoryview]]]:
+        """Yields at least one request's parameters and body. Each part starts on a byte of the validity bitmaps."""
         size = 8 * max(1, _PART_CELLS // max(self._width, output_width) // 8)
         for start in range(0, max(self.rows, 1), size):
             stop = min(start + size, self.rows)
             columns, body = self._whole_rows(start, stop) if self._matrix is not None else self._columns(start, stop)
             yield {"rows": stop - start, "columns": columns}, body
 
-    def _whole_rows(self, start: int, stop: int) -> tuple[list[dict[str, Any]], Any]:
+    def _whole_rows(self, start: int, stop: int) -> _Layout:
         columns = [{"at": i * self._matrix.itemsize, "stride": self._width} for i in range(self._width)]
-        return columns, memoryview(self._matrix[start:stop]).cast("B")
+        return columns, [memoryview(self._matrix[start:stop]).cast("B")]
 
-    def _columns(self, start: int, stop: int) -> tuple[list[dict[str, Any]], Any]:
+    def _columns(self, start: int, stop: int) -> _Layout:
         columns, pieces, at = [], [], 0
         for cut in self._cuts:
             column, cells = cut(start, stop)
@@ -85,7 +84,7 @@ class Table:
             columns.append({**column, "at": at, "validity": at + size if validity else None})
             pieces += [cells, validity, bytes(-(size + len(validity)) % 8)]
             at += size + len(validity) + len(pieces[-1])
-        return columns, b"".join(pieces)
+        return columns, [view.cast("B") for view in map(memoryview, pieces) if view.nbytes]
 
 
 def names_of(frame: Any) -> list[Any]:
@@ -139,7 +138,7 @@ def _cut_array(column: Any, field: dict[str, str]) -> _Cut:
     if field["dtype"] == "string":
         rows_of = getattr(column, "iloc", column)
 
-        def cut_text(start: int, stop: int) -> Part:
+        def cut_text(start: int, stop: int) -> _Cells:
             words, codes = _factorize(rows_of[start:stop])
             if not all(isinstance(word, str) for word in words):
                 raise HeadraceTransformError.of(102, "it holds a value that is not text", field["name"])

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import array
-import contextlib
 import dataclasses
 import functools
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, Union
 
 from ._child import Bytes, to_json
 from ._errors import HeadraceTransformError
 from ._frames import _need
-from ._shared_child import Handle, call
+from ._shared_child import Handle, Taker, call
 from ._tables import Table, checked_schema
 
 
@@ -154,17 +153,14 @@ class _Session(_Closable):
         super().close()
         self._handle.close()
 
-    @contextlib.contextmanager
-    def _closed_by_a_fault(self) -> Iterator[None]:
+    def _send(self, method: str, table: Table, width: int = 0, take: Taker = len, total: int = 0) -> None:
         try:
-            yield
+            for params, pieces in table.parts(width):
+                _poll(self._token)
+                self._handle.send(method, {**params, "total": total}, pieces, width, take)
         except BaseException:
             self.close()
             raise
-
-    def _call(self, method: str, params: dict[str, Any], body: Bytes = b"") -> tuple[Any, memoryview]:
-        _poll(self._token)
-        return self._handle.call(method, params, body)
 
 
 class TransformAnalyzer(_Session):
@@ -173,15 +169,12 @@ class TransformAnalyzer(_Session):
     def push(self, table: Any) -> TransformAnalyzer:
         """Takes `{"rows": n, "columns": [...]}`, a NumPy matrix or a data frame."""
         self._check()
-        parts = Table(table, self._schema).parts()
-        with self._closed_by_a_fault():
-            for params, body in parts:
-                self._call("transform.push", params, body)
+        self._send("transform.push", Table(table, self._schema))
         return self
 
     def finalize(self) -> TransformPlan:
         with self:
-            facts, data = self._call("transform.finalize", {})
+            facts, data = self._handle.call("transform.finalize")
             _poll(self._token)
             return TransformPlan(bytes(data), facts)
 
@@ -240,14 +233,11 @@ class TransformApply(_Session):
         """Takes what `TransformAnalyzer.push` does."""
         self._check()
         given, data = Table(table, self._schema), array.array("d")
-        for results in self._results(given, given.rows):
-            data.frombytes(results)
+        self._run(given, data.frombytes, given.rows)
         return DenseResult(given.rows, len(self._names), data, names=self._names)
 
-    def _results(self, table: Table, counted_rows: int) -> Iterator[memoryview]:
-        """Yields each part's results. The limits on one result are held against counted_rows."""
+    def _run(self, table: Table, take: Taker, counted_rows: int) -> None:
+        """Lends take each part's results. The limits on one result are held against counted_rows."""
         if self._handle.lost:
             self._handle = self._open()
-        with self._closed_by_a_fault():
-            for params, body in table.parts(len(self._names)):
-                yield self._call("transform.run", {**params, "total": counted_rows}, body)[1]
+        self._send("transform.run", table, len(self._names), take, counted_rows)

@@ -92,9 +92,12 @@ class Preprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         with self.plan_.apply(limits=_LIMITS) as session:
             results = numpy.empty((table.rows, len(session._names)))
             rest = results.reshape(-1).view(numpy.uint8)
-            for part in session._results(table, 0):
-                rest[: len(part)] = part
-                rest = rest[len(part) :]
+
+            def take(part: memoryview) -> None:
+                nonlocal rest
+                rest[: len(part)], rest = part, rest[len(part) :]
+
+            session._run(table, take, 0)
         return results
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:

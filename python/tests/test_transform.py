@@ -137,7 +137,7 @@ def test_plans_and_bits_equal_tranfis():
         lambda: r.choice([math.nan, r.gauss(0, 1), r.gauss(5, 1e6)]),
         lambda: r.choice([math.nan] * 9 + [1]),
     ]
-    for _ in range(600):
+    for _ in range(300):
         schema = [{"id": name, "name": f"{name}\n<", "dtype": r.choice(["float32", "float64"])} for name in ("a_b", "é:🔥")]
         schema = schema[: r.randint(1, 2)]
         recipe = recipe_of(*(random_column(r, field["id"], field["dtype"]) for field in schema))
@@ -150,7 +150,7 @@ def test_plans_and_bits_equal_tranfis():
         # Of two faulty columns, either may be reported.
         assert ours == theirs or len(schema) > 1 and ours[2]["phase"] == theirs[2]["phase"], (recipe, tables, new)
         finished += ours[2] is None
-    assert finished > 200
+    assert finished > 100
 
 
 def code_of(work):

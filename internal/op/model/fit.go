@@ -57,7 +57,7 @@ func bindFit(b *op.Binder, a *FitArgs) (op.Bound, error) {
 		schema, f.sources = append(schema, field), append(f.sources, s)
 	}
 	limits := Limits()
-	limits.MaxResidentStateBytes = max(1, b.Memory.Share()/2) // a growing list is held twice for a moment
+	limits.MaxResidentStateBytes = max(1, b.Memory.Share()/2) // the rest is for the collector, and for finding the medians
 	var err error
 	if f.analyzer, err = recipe.Analyzer(schema, limits); err != nil {
 		return op.Bound{}, Fault(err)

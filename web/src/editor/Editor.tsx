@@ -18,7 +18,7 @@ function createView(parent: HTMLElement): EditorView {
     extensions: [
       history(),
       closeBrackets(),
-      autocompletion({ override: [complete] }),
+      autocompletion({ override: [complete], interactionDelay: 0 }),
       tooltips({ parent: document.body }),
       keymap.of([{ key: "Tab", run: acceptCompletion }, ...closeBracketsKeymap, ...standardKeymap, ...historyKeymap]),
       placeholder('csv | filter "qty > 5" | sort -price'),

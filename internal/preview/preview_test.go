@@ -1,0 +1,43 @@
+package preview
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/headrace/headrace/internal/args"
+	"github.com/headrace/headrace/internal/catalog"
+	"github.com/headrace/headrace/internal/engine"
+)
+
+func TestPoints(t *testing.T) {
+	const in = "id;city\n007;Oslo\n008;\n009;Lima\n010;Lima\n011;Oslo\n012;Lima\n"
+	const columns = `{"columns":[{"name":"id","type":"string"},{"name":"city","type":"string"}],`
+	for _, c := range []struct {
+		pipeline string
+		request  Request
+		want     string
+	}{
+		{"", Request{Rows: 2, Sample: 3}, columns + `"count":3,"rows":[["007","Oslo"],["008",null]]}`},
+		// No step is merged with the next, and head does not stop the counting before it.
+		{"sort -id | head 1", Request{Rows: 1, Steps: new(1)}, columns + `"count":6},` + columns + `"count":6,"rows":[["012","Lima"]]},` + columns + `"count":1}`},
+		{"skip 4 | head 0 | jsonl", Request{Rows: 1, Steps: new(1), Then: "count"}, columns + `"count":6},` + columns + `"count":2},` +
+			`{"columns":[{"name":"count","type":"int"}],"count":1,"rows":[["2"]]}`},
+		{"select city", Request{Top: true}, columns + `"count":6},` +
+			`{"columns":[{"name":"city","type":"string","top":[{"value":"Lima","count":3},{"value":"Oslo","count":2}]}],"count":6}`},
+		{"select town", Request{Rows: 1}, columns + `"count":0},{"columns":null,"count":0}`},
+	} {
+		for _, chunkSize := range []int{1, 1000} {
+			options := engine.Options{Catalog: catalog.New(), Inputs: []engine.Input{{Reader: strings.NewReader(in)}}, Threads: 3}
+			options.ChunkSize = chunkSize
+			p, view, err := New(c.pipeline, c.request, options.Catalog)
+			if err != nil {
+				t.Fatal(err)
+			}
+			view.Watch(&options)
+			_, err = engine.Run(t.Context(), p, options)
+			if got := string(args.Marshal(view.Points)); got != "["+c.want+"]" || view.Facts["delimiter"] != ";" {
+				t.Errorf("%s gives %s, %v and %v\nwant [%s]", c.pipeline, got, view.Facts, err, c.want)
+			}
+		}
+	}
+}

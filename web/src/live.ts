@@ -77,10 +77,14 @@ async function refresh(pipeline: string, file: Input, stage: number | undefined,
 
 const hasRows = ({ preview }: Outcome): boolean => preview?.points[preview.shown].rows !== undefined;
 
-/** Almost any bytes can be read as CSV, but no table has control characters in its names. */
+/** Almost any bytes can be read as CSV, but a table has few control characters, where a picture has one in ten. */
 function looksLikeTable(outcome: Outcome): boolean {
-  const columns = outcome.preview?.points[0].columns ?? [];
-  return columns.length > 0 && !columns.some(({ name }) => /[^\P{Cc}\t\r\n]/u.test(name)) && (!outcome.fault || hasRows(outcome));
+  const { points = [], shown = 0 } = outcome.preview ?? {};
+  const names = points[0]?.columns?.map(({ name }) => name) ?? [];
+  const sample = [names, ...(points[shown]?.rows ?? [])].flat().join("");
+  // Logs have escapes for their colours.
+  const controls = (sample.match(/[^\P{Cc}\t\r\n]/gu) ?? []).filter((control) => control !== "\x1b").length;
+  return names.length > 0 && controls <= 1 + sample.length / 50 && !names[0].startsWith("%PDF-") && (!outcome.fault || hasRows(outcome));
 }
 
 /** Previews more steps after the shown ones. */

@@ -93,9 +93,15 @@ func (a *lagArgs) bind(b *op.Binder, suffix string) (op.Bound, error) {
 type history struct {
 	queues[held]
 	text textStore
+	// cells counts those in all queues.
+	cells int64
 }
 
-func (h *history) Size() int64 { return h.queues.Size() + int64(cap(h.text)) }
+// Size expects the queues to fill with text like that so far.
+func (h *history) Size() int64 {
+	full := min(int64(len(h.text))/max(h.cells, 1)*int64(h.longest), h.most)
+	return h.queues.Size() + max(int64(cap(h.text)), int64(len(h.Of))*full)
+}
 
 func (h *history) Free() {
 	h.queues.Free()
@@ -107,9 +113,12 @@ func (h *history) Update(_ *flow.Task, r *keyed.Rows) error {
 		ring := &h.Of[r.IDs[row]]
 		if int(ring.length) == h.longest {
 			h.text.put(r.Results[0], int(row), h.shift(ring))
+		} else {
+			h.cells++
 		}
+		const longQueue = 1024
 		place := h.push(ring)
-		if place == nil {
+		if place == nil || ring.length > longQueue && int64(len(h.text)) > h.most {
 			return column.Fail(int(row), tooLong("offset"))
 		}
 		h.text.keep(place, &r.Inputs[0], int(row))

@@ -45,6 +45,7 @@ func subcommands() []subcommand {
 		{name: "complete", run: (*Command).complete},
 		{"check", "check DOCUMENT", "Report all that is wrong with a pipeline document.", (*Command).check},
 		{name: "host", run: (*Command).host},
+		{name: "spark-task", run: (*Command).sparkTask},
 	}
 }
 

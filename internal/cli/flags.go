@@ -13,7 +13,8 @@ import (
 type flags struct {
 	functionFlags
 	// sniff is set by the recipe of that name.
-	sniff bool
+	sniff  bool
+	engine string
 
 	listRecipes, raw                       bool
 	pipelineFile, output                   string
@@ -42,6 +43,7 @@ func (f *flags) set() *pflag.FlagSet {
 	set.StringVar(&f.errors, "errors", "", "write the errors channel to `FILE` (default: standard error)")
 	set.StringVar(&f.samples, "samples", "", "write the samples channel to `FILE`")
 	set.StringVar(&f.statsJSON, "stats-json", "", "write the statistics to `FILE`, or with - to standard error")
+	set.StringVar(&f.engine, "engine", "native", "run on `ENGINE`: native, or spark with the command that pip installs (see --engine spark --help)")
 	f.addTo(set)
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "print no statistics; warnings still show")
 	set.BoolVarP(&f.progress, "progress", "p", false, "show progress on standard error")

@@ -29,6 +29,8 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 		return c.listRecipes()
 	case f.version:
 		return c.print("headrace " + engine.Version + "\n")
+	case f.engine != "native":
+		return refuseEngine(f.engine)
 	case f.threads < 0 || f.threads > engine.MaxThreads:
 		return diag.Usage("--threads must be from 1 to %d, and is %d", engine.MaxThreads, f.threads)
 	}

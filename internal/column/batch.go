@@ -59,6 +59,8 @@ const (
 	Record
 	// LateKeys holds the JSON members, as `"key":value,...`, whose keys the sample did not show.
 	LateKeys
+	// Rank is bytes that order the row among those of all machines, where a shuffle has mixed them.
+	Rank
 	// Position orders the rows of one task, so that events can be cut at a row. The engine sets it.
 	Position
 	hiddenCount

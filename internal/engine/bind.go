@@ -18,6 +18,8 @@ type stage struct {
 	binder *op.Binder
 	// bind is set on a stage that carries on the step of the one before it.
 	bind func(b *op.Binder) (op.Bound, error)
+	// borrowed is set on a stage that a Part adds to its stretch.
+	borrowed bool
 	dottedColumns
 
 	// arrived counts what reached the step, and counters holds its own counts. Commits write them.
@@ -78,6 +80,12 @@ func (r *run) bindFrom(first int, schema column.Schema) error {
 	for _, s := range slices.Backward(bound) {
 		s.binder.KeepOrigin = laterCanFail || s.Deferred
 		laterCanFail = laterCanFail || !s.Infallible || s.Deferred
+	}
+	if r.Part != nil && r.stretch == nil {
+		var err error
+		if bound, err = r.cut(bound); err != nil {
+			return err
+		}
 	}
 	return r.start(bound)
 }

@@ -19,6 +19,8 @@ import (
 type Input struct {
 	Name   string
 	Reader io.Reader
+	// Piece is set on the inputs of a Part.
+	Piece *format.Piece
 }
 
 // AddFiles adds the file at a path to Inputs, or else the files that it matches as a pattern, in the order of their names.

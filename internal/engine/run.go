@@ -30,6 +30,8 @@ type Options struct {
 	// Opened, if set, is told of each of Inputs before any row is read. With OpenOnly the run ends there.
 	Opened   func(Found)
 	OpenOnly bool
+	// Part, if set, makes the run a share of a larger job.
+	Part *Part
 
 	// Stdin is for a document whose second input is standard input.
 	Stdin  io.Reader
@@ -77,6 +79,8 @@ type run struct {
 	loneWriter *plan.Step
 	// stages are the source, the steps and the sink.
 	stages []*stage
+	// stretch is what a Part runs.
+	stretch *Cut
 	// workers run the phases. control makes the calls between them.
 	workers []*worker
 	control *worker
@@ -161,6 +165,9 @@ func (r *run) execute(p *plan.Plan) error {
 	}
 	if err := r.bindFrom(1, table.Schema); err != nil {
 		return r.explainNoColumns(table, err)
+	}
+	if r.Part != nil {
+		return r.drivePart(table)
 	}
 	return r.drive(table, 0)
 }

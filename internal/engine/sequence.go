@@ -48,6 +48,9 @@ func (r *run) openMain() (table *flow.Table, err error) {
 		return nil, err
 	}
 	r.stages[0].Step, r.stages[len(r.stages)-1].Step = first.codec, writer
+	if r.Part != nil {
+		return &flow.Table{Schema: s.union.Schema, Stream: s, Facts: first.Facts}, s.forgetInputs()
+	}
 	if len(r.Inputs) == 1 && r.MoreInputs == nil {
 		return first.Table, nil
 	}
@@ -81,7 +84,13 @@ func (s *sequence) survey(t *flow.Task) error {
 }
 
 func (s *sequence) decode(t *flow.Task, w waitingInput) (*decoding, error) {
-	return s.run.decode(t, w.Input, &format.Input{Number: w.number, Delivered: &s.delivered, Settings: s.run.Settings}, s.run.plan.Source)
+	in := &format.Input{Number: w.number, Delivered: &s.delivered, Piece: w.Piece, Settings: s.run.Settings}
+	if w.Piece != nil {
+		if in.Number, in.Delivered = w.Piece.Input, &w.Piece.Rows; w.Piece.Start > 0 {
+			defer t.DropEvents(len(t.Events)) // the first piece reports on the file's top
+		}
+	}
+	return s.run.decode(t, w.Input, in, s.run.plan.Source)
 }
 
 func (s *sequence) Next(t *flow.Task) (flow.Load, error) {
@@ -137,11 +146,16 @@ func (s *sequence) closeIdle() (err error) {
 }
 
 func (s *sequence) Close() error {
+	clear(s.reading)
+	return s.closeWaiting()
+}
+
+func (s *sequence) closeWaiting() error {
 	for _, w := range s.waiting {
 		if w.opened != nil {
 			s.open = append(s.open, w.opened)
 		}
 	}
-	s.waiting, s.reading = nil, nil
+	s.waiting = nil
 	return s.closeIdle()
 }

@@ -17,6 +17,8 @@ type Result struct {
 	Warnings                             []diag.Warning
 	// Rejects counts a document's quarantined rows, and is nil for a plan with no quarantine.
 	Rejects []flow.RejectCount
+	// Tallies are set for a Part.
+	Tallies []Tally
 }
 
 func (s *stage) counted(name string) int64 {
@@ -51,7 +53,7 @@ type step struct {
 
 func (r *run) steps() (steps []step) {
 	for _, s := range r.stages[1 : len(r.stages)-1] {
-		if s.bind == nil {
+		if s.bind == nil || steps == nil {
 			steps = append(steps, step{})
 		}
 		last := &steps[len(steps)-1]
@@ -88,7 +90,7 @@ func (s step) measured(record flow.Record) flow.Record {
 
 func (r *run) result() *Result {
 	result := &Result{
-		Progress: r.progress(), Warnings: r.warnings,
+		Progress: r.progress(), Warnings: r.warnings, Tallies: r.tallies(),
 		Skipped: r.stages[0].counted(flow.Skipped), Quarantined: r.stages[0].counted(flow.Quarantined),
 	}
 	for _, s := range r.steps() {

@@ -68,6 +68,9 @@ func lastIndex(data []byte, c byte) int {
 
 // Stream parses the rest of the input, up to maxRows rows unless that is negative.
 func (x *Text) Stream(parser Parser, maxRows int64) flow.Stream {
+	if err := x.narrow(); err != nil {
+		return flow.Once(func(*flow.Task) error { return err })
+	}
 	if x.File != nil {
 		x.Head, x.AtEnd = nil, false // the workers read it again, side by side
 	}
@@ -274,6 +277,9 @@ func (s *chunks) deliver(t *flow.Task, c *chunk) (*column.Batch, error) {
 	s.leftover = append(s.leftover[:0], c.data[c.Consumed:]...)
 	s.retryAt = min(2*len(s.leftover), s.RecordLimit()+2)
 	s.Line, *s.Delivered, s.confirmed = s.Line+int64(c.Lines), *s.Delivered+int64(b.Len), s.confirmed+int64(c.Consumed)
+	if s.Piece != nil {
+		s.Piece.Line = s.Line
+	}
 	return b, fault
 }
 

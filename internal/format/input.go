@@ -25,6 +25,8 @@ type Input struct {
 	File *io.SectionReader
 	// Delivered counts the rows of this input and the ones before it, for a limit that they share. It may be nil.
 	Delivered *int64
+	// Piece, if set, is the only part to read.
+	Piece *Piece
 	// Compression and Encoding name what Reader undoes, if anything.
 	Compression, Encoding string
 	// Separator is set by a codec of delimited text, as a hint at its decimal mark.

@@ -28,7 +28,8 @@ type Fault struct {
 	Count int64  `json:"count,omitempty"`
 }
 
-func newFault(err error) *Fault {
+// NewFault describes an error.
+func NewFault(err error) *Fault {
 	if f := newTransformFault(err); f != nil {
 		return f
 	}
@@ -46,8 +47,9 @@ func newFault(err error) *Fault {
 	return f
 }
 
-func newWarning(w diag.Warning) *Fault {
-	f := newFault(w.First)
+// NewWarning describes a warning.
+func NewWarning(w diag.Warning) *Fault {
+	f := NewFault(w.First)
 	f.Text, f.Code, f.Count = w.String(), w.Code, w.Count
 	return f
 }

@@ -27,7 +27,7 @@ func outline(c *call, params *pipelineParams) (any, error) {
 			stages[i].Op = s.Step.Name()
 		}
 		if s.Err != nil {
-			stages[i].Fault = newFault(s.Err)
+			stages[i].Fault = NewFault(s.Err)
 		} else {
 			stages[i].Memory = s.Step.Contract().Memory
 		}

@@ -159,7 +159,7 @@ func (s *Server) Answer(ctx context.Context, head, body []byte) [][]byte {
 	c := &call{Server: s, ctx: ctx, body: body}
 	result, err := c.dispatch(head, &reply.ID)
 	if reply.Result = result; err != nil {
-		reply.Result, reply.Error, c.replyBody = nil, newFault(err), nil
+		reply.Result, reply.Error, c.replyBody = nil, NewFault(err), nil
 	}
 	parts, bodySize := [][]byte{nil}, 0
 	for _, part := range c.replyBody {

@@ -59,10 +59,10 @@ func stepRun(c *call, params *stepParams) (any, error) {
 	}
 	result.Preview = r.preview
 	for _, w := range report.Outcome.Warnings {
-		result.Warnings = append(result.Warnings, newWarning(w))
+		result.Warnings = append(result.Warnings, NewWarning(w))
 	}
 	if report.Outcome.Err != nil {
-		result.Fault = newFault(report.Outcome.Err)
+		result.Fault = NewFault(report.Outcome.Err)
 	}
 	return result, c.release(params.handle)
 }

@@ -72,6 +72,8 @@ type Bound struct {
 	OnlyPicksRows bool
 	// Infallible promises that the step never faults or warns at a row.
 	Infallible bool
+
+	Spread Spread
 }
 
 // Column resolves one column.

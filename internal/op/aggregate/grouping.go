@@ -62,7 +62,9 @@ func (g *Grouping) Bind(sorted bool, caps keyed.Caps) op.Bound {
 		Keys: keys.NewEncoder(g.binder.In, g.key), Inputs: g.inputs, NewState: g.newState,
 		Width: len(g.schema), Sorted: sorted, WarnSpellings: true, Caps: caps,
 	})
-	bound.Schema = g.schema
+	if bound.Schema = g.schema; !sorted && caps.MaxKeys+caps.MaxStateBytes == 0 && g.merges() {
+		bound.Spread.Halve = g.halves
+	}
 	return bound
 }
 
@@ -101,6 +103,7 @@ func (s *state) Grow(capacity int) {
 func (s *state) Update(_ *flow.Task, r *keyed.Rows) error {
 	if len(r.Fresh) > 0 && len(s.key) > 0 {
 		cells := &column.Batch{Len: r.Batch.Len, Columns: r.Batch.Pick(s.key).Columns, Arena: r.Batch.Arena}
+		cells.Hidden[column.Rank] = r.Batch.Hidden[column.Rank]
 		packed := column.Pack(cells.Keep(r.Fresh), false)
 		for i := range r.Fresh {
 			s.keyCells.Add(packed.Bytes(i))

@@ -72,7 +72,7 @@ func bindAssert(b *op.Binder, a *assertArgs) (op.Bound, error) {
 		return op.Bound{}, err
 	}
 	out, err := a.Action.schema(b.In, a.Result)
-	return op.Bound{Operator: &asserter{assertArgs: a, rule: rule, log: log}, Schema: out, Lanes: log.Lanes(), WholeInput: true, ReadsOnlyNamed: true}, err
+	return op.Bound{Operator: &asserter{assertArgs: a, rule: rule, log: log}, Schema: out, Lanes: log.Lanes(), Spread: op.Spread{Anywhere: !a.Audit}, WholeInput: true, ReadsOnlyNamed: true}, err
 }
 
 func (a *asserter) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {

@@ -36,7 +36,7 @@ func bindQuarantine(b *op.Binder, a *quarantineArgs) (op.Bound, error) {
 		return op.Bound{}, err
 	}
 	log, err := errorLog(b, &a.Privacy)
-	return op.Bound{Operator: &quarantiner{quarantineArgs: a, condition: condition, log: log}, Lanes: 1, WholeInput: true, ReadsOnlyNamed: true}, err
+	return op.Bound{Operator: &quarantiner{quarantineArgs: a, condition: condition, log: log}, Lanes: 1, Spread: op.Spread{Anywhere: true}, WholeInput: true, ReadsOnlyNamed: true}, err
 }
 
 func (q *quarantiner) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {

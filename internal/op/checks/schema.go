@@ -107,7 +107,7 @@ func bindSchema(b *op.Binder, a *schemaArgs) (op.Bound, error) {
 		return op.Bound{}, err
 	}
 	out, err := a.Mode.schema(b.In, a.Result)
-	return op.Bound{Operator: s, Schema: out, Lanes: s.log.Lanes(), WholeInput: true, ReadsOnlyNamed: s.allowsExtra}, err
+	return op.Bound{Operator: s, Schema: out, Lanes: s.log.Lanes(), Spread: op.Spread{Anywhere: !a.Audit && len(s.unseen()) == 0}, WholeInput: true, ReadsOnlyNamed: s.allowsExtra}, err
 }
 
 func (s *schemaChecker) count(rule string, count int) {

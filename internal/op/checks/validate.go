@@ -88,7 +88,8 @@ func bindValidate(b *op.Binder, a *validateArgs) (_ op.Bound, err error) {
 		return op.Bound{}, err
 	}
 	out, err := actionAnnotate.schema(b.In, a.Result)
-	return op.Bound{Operator: v, Schema: out, Lanes: v.log.Lanes() + column.Bit(v.MaxFailures != nil), WholeInput: true, ReadsOnlyNamed: true}, err
+	spread := op.Spread{Anywhere: !*v.Audit && v.MaxFailures == nil && v.MaxFailureRate == nil && v.WarnFailureRate == nil}
+	return op.Bound{Operator: v, Schema: out, Spread: spread, Lanes: v.log.Lanes() + column.Bit(v.MaxFailures != nil), WholeInput: true, ReadsOnlyNamed: true}, err
 }
 
 func (v *validator) Process(t *flow.Task, b *column.Batch) (_ *column.Batch, err error) {

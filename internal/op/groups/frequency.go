@@ -65,7 +65,7 @@ func bindFrequency(b *op.Binder, a *frequencyArgs) (op.Bound, error) {
 	bound.Next = func(b *op.Binder) (op.Bound, error) {
 		key := b.In[:len(columns)]
 		spell := func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
-			return column.NewBatch(b.Arena, b.Len, spellValues(key, b), b.Cells(len(key))), nil
+			return b.WithColumns([]column.Column{column.Of(spellValues(key, b)), b.Columns[len(key)]}), nil
 		}
 		return op.Bound{Operator: flow.Func(spell), Schema: valueAndCount, Infallible: true, Next: mostFrequentFirst}, nil
 	}

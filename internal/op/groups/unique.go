@@ -67,8 +67,10 @@ func bindUnique(b *op.Binder, a *uniqueArgs) (op.Bound, error) {
 
 // BindUnique returns the operator that keeps the first row of each key.
 func BindUnique(b *op.Binder, key *keys.Encoder, sorted bool, caps keyed.Caps) op.Bound {
-	return keyed.Bind(b, keyed.Step{
+	bound := keyed.Bind(b, keyed.Step{
 		Keys: key, Width: len(b.In), Sorted: sorted, WarnSpellings: true, Caps: caps,
 		Apply: func(b *column.Batch, _ []column.Vector, fresh []int32) *column.Batch { return b.Keep(fresh) },
 	})
+	bound.Spread.Repeats = bound.Spread.Key != nil
+	return bound
 }

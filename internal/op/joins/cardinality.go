@@ -29,8 +29,8 @@ func (m *Match) BindChecked(b *op.Binder, cardinality string, bind func(b *op.Bi
 		return &repeats{binder: b, key: key, nullsEqual: m.NullsEqual, side: side, cardinality: cardinality, sorter: b.Spill.NewSorter(b.Workers)}
 	}
 	right, lookup := newCheck(&m.right, "right"), *m.Lookup
-	lookup.Stream = flow.Through(lookup.Stream, right.Process)
-	m.Lookup = &lookup
+	lookup.Stream = flow.Through(m.Lookup, right.Process)
+	m.unchecked, m.Lookup = m.Lookup, &lookup
 	joined := func(b *op.Binder) (op.Bound, error) {
 		bound, err := bind(b)
 		return bound.Then(op.Bound{Operator: lookupCheck{flow.Unchanged, right}, ReadsOnlyNamed: true, Infallible: true}), err
@@ -38,7 +38,7 @@ func (m *Match) BindChecked(b *op.Binder, cardinality string, bind func(b *op.Bi
 	if cardinality == ManyToOne {
 		return joined(b)
 	}
-	return op.Bound{Operator: newCheck(&m.left, "left"), Next: joined, WholeInput: true, ReadsOnlyNamed: true}, nil
+	return op.Bound{Operator: newCheck(&m.left, "left"), Next: joined, Spread: op.Spread{Key: &m.left}, WholeInput: true, ReadsOnlyNamed: true}, nil
 }
 
 // lookupCheck starts after the join, which has then read its file.

@@ -1,6 +1,8 @@
 package joins
 
 import (
+	"cmp"
+
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
@@ -43,6 +45,8 @@ type Match struct {
 	LookupCaps
 
 	left, right keys.Encoder
+	// unchecked is the lookup as it was before BindChecked put its check on it.
+	unchecked *flow.Table
 }
 
 // The values of a Marked match's last column.
@@ -90,7 +94,16 @@ func (m *Match) Bind(b *op.Binder) (op.Bound, error) {
 		return op.Bound{Operator: &merging{matching: base}, Ordered: true, ReadsOnlyNamed: true}, nil
 	}
 	h := newHashing(base)
-	return op.Bound{Operator: h, Lanes: h.dealer.Lanes(), ReadsOnlyNamed: true, Infallible: m.MaxMatches == 0}, nil
+	return op.Bound{Operator: h, Lanes: h.dealer.Lanes(), ReadsOnlyNamed: true, Infallible: m.MaxMatches == 0, Spread: m.spread()}, nil
+}
+
+// spread deals both sides by their keys, unless caps have to be held against all of the lookup.
+func (m *Match) spread() op.Spread {
+	spread := op.Spread{Lookup: cmp.Or(m.unchecked, m.Lookup), Broadcasts: m.How != Full && m.How < Consuming, Unordered: m.How == Full}
+	if m.MaxLookupRows == 0 && m.MaxLookupKeys == 0 && m.MaxStateBytes == 0 {
+		spread.Key, spread.LookupKey = &m.left, &m.right
+	}
+	return spread
 }
 
 // LookupCaps make a step fail fast on a lookup file that is larger than expected. Zero means none.

@@ -88,7 +88,7 @@ func bindStack(b *op.Binder, a *stackArgs) (op.Bound, error) {
 	if a.Tag != "" {
 		schema = slices.Concat(column.Schema{{Name: a.Tag, Type: column.TypeString}}, schema)
 	}
-	return op.Bound{Operator: s, Schema: schema, Infallible: true, Next: s.capped(nil)}, nil
+	return op.Bound{Operator: s, Schema: schema, Infallible: true, Next: s.capped(nil), Spread: op.Spread{Appends: a.MaxLookupRows == 0}}, nil
 }
 
 func (s *stacking) Start(t *flow.Task) (err error) {

@@ -43,7 +43,7 @@ func bindUnion(b *op.Binder, a *setArgs) (op.Bound, error) {
 		merge := &interleaving{stacking: s, binder: b, order: keys.NewOrder(key.Readers)}
 		return op.Bound{Operator: merge, Schema: both.In, Ordered: true, Next: distinct}, nil
 	}
-	return op.Bound{Operator: s, Schema: both.In, Next: s.capped(distinct)}, nil
+	return op.Bound{Operator: s, Schema: both.In, Next: s.capped(distinct), Spread: op.Spread{Appends: a.MaxLookupRows == 0}}, nil
 }
 
 // interleaving merges two sorted inputs. Of rows with equal keys, the input's come first.

@@ -46,7 +46,9 @@ func bindRankBy(b *op.Binder, a *rankArgs, rank sortKey) (op.Bound, error) {
 		}
 		return b.With(mark, results[0]).Keep(kept)
 	}
-	return op.Chain(b, op.Ready(keyed.BindAs(b, marked, step)),
+	marking := keyed.BindAs(b, marked, step)
+	marking.Spread.Together, marking.Spread.Unordered = true, true
+	return op.Chain(b, op.Ready(marking),
 		func(b *op.Binder) (op.Bound, error) {
 			return bindSort(b, &sortArgs{sortKeys{{Name: op.Column(marked[mark].Name)}, rank}})
 		},

@@ -99,12 +99,15 @@ func newSorting(b *op.Binder, by []sortKey) (*sorting, error) {
 
 func bindSort(b *op.Binder, a *sortArgs) (op.Bound, error) {
 	s, err := newSorting(b, a.Columns)
-	return op.Bound{Operator: s, ReadsOnlyNamed: true, OnlyPicksRows: true}, err
+	if err != nil {
+		return op.Bound{}, err
+	}
+	return op.Bound{Operator: s, ReadsOnlyNamed: true, OnlyPicksRows: true, Spread: op.Spread{Order: &s.order}}, nil
 }
 
 // BindOrder returns the operator that sorts in an order.
 func BindOrder(b *op.Binder, by keys.Order) op.Bound {
-	return op.Bound{Operator: &sorting{binder: b, order: by, sorter: b.Spill.NewSorter(b.Workers)}, ReadsOnlyNamed: true}
+	return op.Bound{Operator: &sorting{binder: b, order: by, sorter: b.Spill.NewSorter(b.Workers)}, ReadsOnlyNamed: true, Spread: op.Spread{Order: &by}}
 }
 
 // BindLargestFirst returns the operator that sorts by one column, descending.

@@ -14,7 +14,7 @@ var tail = &op.Decl[tailArgs]{
 	Examples: []op.Example{{Steps: "tail 2", In: "n\n1\n2\n3\n", Out: "n\n2\n3\n"}},
 	Contract: keepsN,
 	Bind: func(b *op.Binder, a *tailArgs) (op.Bound, error) {
-		return op.Bound{Operator: &lastRows{b, a.N, b.Spill.NewSpool()}, Lanes: 1, ReadsOnlyNamed: true, Infallible: true}, nil
+		return op.Bound{Operator: &lastRows{b, a.N, b.Spill.NewSpool()}, Lanes: 1, Spread: op.Spread{Repeats: true}, ReadsOnlyNamed: true, Infallible: true}, nil
 	},
 }
 

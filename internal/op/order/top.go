@@ -95,7 +95,7 @@ func bindRank(b *op.Binder, a *rankArgs, desc bool) (op.Bound, error) {
 	}
 	s.sorter.Limit = max(a.N, 1)
 	reader, err := b.Reader(key.Name, column.AsOrdered)
-	return op.Bound{Operator: &ranking{s, reader, key.Desc, a.N}, ReadsOnlyNamed: true, OnlyPicksRows: true}, err
+	return op.Bound{Operator: &ranking{s, reader, key.Desc, a.N}, Spread: op.Spread{Repeats: true}, ReadsOnlyNamed: true, OnlyPicksRows: true}, err
 }
 
 func (r *ranking) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {

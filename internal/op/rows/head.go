@@ -28,11 +28,11 @@ func bindHead(b *op.Binder, a *headArgs) (op.Bound, error) {
 	if a.Grouped() {
 		key, err := a.Key(b)
 		bound := keyed.Bind(b, keyed.Head(key, a.N, len(b.In)))
-		bound.OnlyPicksRows, bound.Infallible = true, true
+		bound.OnlyPicksRows, bound.Infallible, bound.Spread.Repeats = true, true, true
 		return bound, err
 	}
 	left := a.N
-	return op.Bound{Ordered: true, ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
+	return op.Bound{Ordered: true, Spread: op.Spread{Repeats: true}, ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 		taken := min(left, int64(b.Len))
 		if left -= taken; left == 0 {
 			t.Stop()

@@ -131,7 +131,7 @@ func bindDeduplicate(b *op.Binder, a *deduplicateArgs) (op.Bound, error) {
 	rows, in := hold(b), b.In
 	numbered := withScratch(in, "int64")
 	return op.Bound{
-		Schema: numbered, Lanes: 1, ReadsOnlyNamed: true,
+		Schema: numbered, Spread: op.Spread{Key: keys.NewEncoder(in, key), Together: true}, Lanes: 1, ReadsOnlyNamed: true,
 		Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 			ordinals := column.Repeat(b.Arena, column.IntValue(0), b.Len)
 			ordinals.Bits = keys.Ordinals(b.Arena, t.Ordinal, b.Len)
@@ -235,7 +235,7 @@ func bindGroupBy(b *op.Binder, a *groupByArgs) (op.Bound, error) {
 		// From here on, a record shows the group's row.
 		bound.Next = func(b *op.Binder) (op.Bound, error) {
 			in, next := b.In, column.MakeOrigin(len(scope.Inputs), 1)
-			return op.Bound{Ordered: true, Operator: flow.Func(func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
+			return op.Bound{Ordered: true, Spread: op.Spread{Anywhere: true}, Operator: flow.Func(func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
 				out := withRecords(b, in)
 				out.Hidden[column.RowNumber] = column.Lazy(&column.Counter{Start: next, Step: 1}, 0)
 				next += int64(b.Len)

@@ -43,7 +43,7 @@ var limit = &op.Decl[limitArgs]{
 	Contract: op.Contract{Memory: op.BoundedState, Emit: op.PerBatch, Schema: op.Stable, State: "O(1)"},
 	Bind: func(b *op.Binder, a *limitArgs) (op.Bound, error) {
 		left, mayStop := a.Count, !scopeOf(b).AfterCheck
-		return op.Bound{Ordered: true, ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
+		return op.Bound{Ordered: true, Spread: op.Spread{Repeats: true}, ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 			taken := min(left, int64(b.Len))
 			if left -= taken; left == 0 && mayStop {
 				t.Stop()

@@ -47,7 +47,7 @@ func bindUnion(b *op.Binder, a *unionArgs) (op.Bound, error) {
 	for _, table := range tables {
 		rest = flow.Concat(rest, flow.Through(table.Stream, conform(table.Schema, joint)))
 	}
-	return op.Bound{Schema: joint, Operator: &appender{conform(b.In, joint), rest}}, nil
+	return op.Bound{Schema: joint, Operator: &appender{conform(b.In, joint), rest}, Spread: op.Spread{Appends: true}}, nil
 }
 
 // mergeFields returns the field that holds the cells of both, under the name of the first.

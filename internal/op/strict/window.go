@@ -116,8 +116,12 @@ func bindWindow(b *op.Binder, a *windowArgs) (op.Bound, error) {
 		s.target = target
 		return op.Bound{Schema: schema, Operator: s, Ordered: true, ReadsOnlyNamed: true}
 	}
+	var sharing op.Spread
+	if len(key) > 0 {
+		sharing = op.Spread{Key: p.partition, Together: true}
+	}
 	return op.Bound{
-		Schema: withScratch(in.Pick(p.carried), "int64"), Operator: p, Lanes: 1, ReadsOnlyNamed: true,
+		Spread: sharing, Schema: withScratch(in.Pick(p.carried), "int64"), Operator: p, Lanes: 1, ReadsOnlyNamed: true,
 		Next: func(b *op.Binder) (op.Bound, error) {
 			if p.ranks {
 				return spread(newField("", "int64")), nil

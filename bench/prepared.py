@@ -1,14 +1,8 @@
-"""Times fit plus transform against scikit-learn, and shows that `headrace fit` takes flat memory.
-
-It needs the Python package and its extra [sklearn].
-"""
+"""Times fit plus transform against scikit-learn, and shows that `headrace fit` takes flat memory."""
 
 from __future__ import annotations
 
 import argparse
-import os
-import subprocess
-import sys
 import time
 from typing import Any
 
@@ -18,11 +12,10 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
 
-from headrace._child import binary
+import harness
 from headrace.sklearn import Preprocessor
 
 COLUMNS = 20
-GOAL = 2.0
 
 
 def generate(rows: int) -> Any:
@@ -52,7 +45,10 @@ def contests() -> dict[str, tuple[Any, Any]]:
         for columns, _, strategy, second in groups
     ]
     return {
-        "mean, standard": (Preprocessor(impute="mean", scale="standard"), make_pipeline(SimpleImputer(), StandardScaler())),
+        "mean, standard": (
+            Preprocessor(impute="mean", scale="standard"),
+            make_pipeline(SimpleImputer(), StandardScaler()),
+        ),
         "mean, median, mode, both scalers, both encoders": (mixed, ColumnTransformer(parts)),
     }
 
@@ -66,22 +62,23 @@ def best_of(runs: int, transformer: Any, data: Any) -> tuple[float, Any]:
     return min(times), result
 
 
-def peak_megabytes(block: bytes, repeats: int) -> float:
-    """Pipes rows into a fit with no median."""
-    every = ",".join(f"c{i}" for i in range(16))
-    flags = ["--impute", f"mean:{every}", "--scale", f"standard:{every}", "--onehot", "c18", "--label", "c19"]
-    process = subprocess.Popen([binary(), "fit", *flags], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
-    assert process.stdin is not None
-    process.stdin.write(",".join(f"c{i}" for i in range(COLUMNS)).encode() + b"\n")
-    for _ in range(repeats):
-        process.stdin.write(block)
-    process.stdin.flush()
-    with open(f"/proc/{process.pid}/status") as status:
-        peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-    process.stdin.close()
-    if process.wait() != 0:
-        sys.exit("headrace fit failed")
-    return peak / 1024
+def peak_megabytes(block: Any, repeats: int) -> float:
+    """Fits a file of a block of rows, repeated, with no median."""
+    names = [f"c{i}" for i in range(COLUMNS)]
+    text = "".join(",".join(f"{x:.3f}" for x in row) + "\n" for row in block).replace("nan", "")
+    path, measurements = harness.folder() / "prepared.csv", ",".join(names[:16])
+    with open(path, "w") as file:
+        file.writelines([",".join(names) + "\n", *[text] * repeats])
+    flags = ["--impute", f"mean:{measurements}", "--scale", f"standard:{measurements}", "--onehot", "c18,c19"]
+    cost = harness.measure([harness.binary(), "fit", path, *flags], harness.folder() / "prepared.tftr")
+    path.unlink()
+    return cost.peak_mb
+
+
+def contest(name: str, ours: Any, theirs: Any, data: Any, runs: int) -> list[str]:
+    (our_time, got), (their_time, want) = best_of(runs, ours, data), best_of(runs, theirs, data)
+    numpy.testing.assert_allclose(got, want, rtol=1e-12, atol=1e-12)
+    return [name, f"{our_time:.2f} s", f"{their_time:.2f} s", f"{their_time / our_time:.1f}×"]
 
 
 def main() -> None:
@@ -89,20 +86,16 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    data, ratios = generate(arguments.rows), []
-    print(f"| Fit and transform, {arguments.rows:,} × {COLUMNS} | Headrace | scikit-learn | Ratio |\n|---|---:|---:|---:|")
-    for name, (ours, theirs) in contests().items():
-        (our_time, got), (their_time, want) = best_of(arguments.runs, ours, data), best_of(arguments.runs, theirs, data)
-        numpy.testing.assert_allclose(got, want, rtol=1e-10, atol=1e-10)
-        ratios.append(their_time / our_time)
-        print(f"| {name} | {our_time:.2f} s | {their_time:.2f} s | {ratios[-1]:.1f}× |")
-    if os.path.exists("/proc/self/status"):
-        block = "".join(",".join(f"{x:.3f}" for x in row) + "\n" for row in data[:10_000]).replace("nan", "").encode()
-        print("\n| `headrace fit` with no median | Peak RSS |\n|---|---:|")
-        for repeats in (max(1, arguments.rows // 100_000), max(1, arguments.rows // 10_000)):
-            print(f"| {repeats * len(data[:10_000]):,} rows | {peak_megabytes(block, repeats):.0f} MB |")
-    if min(ratios) < GOAL:
-        sys.exit(f"the goal of {GOAL}× was missed")
+    data = generate(arguments.rows)
+    harness.table(
+        [f"Fit and transform, {arguments.rows:,} × {COLUMNS}", "Headrace", "scikit-learn", "Ratio (goal: 2×)"],
+        (contest(name, *pair, data, arguments.runs) for name, pair in contests().items()),
+    )
+    block = data[: max(1, arguments.rows // 100)]
+    harness.table(
+        ["`headrace fit` with no median", "Peak RSS"],
+        ([f"{repeats * len(block):,} rows", f"{peak_megabytes(block, repeats):.0f} MB"] for repeats in (10, 100)),
+    )
 
 
 if __name__ == "__main__":

@@ -172,8 +172,15 @@ type tableParams struct {
 	wireTable
 	// Total is the rows of the whole table, where this is a part of one.
 	Total int `json:"total"`
-	// Shared means that the window takes the place of both bodies.
-	Shared bool `json:"shared"`
+	// Slot, if set, is the half of the window that takes the place of both bodies.
+	Slot *uint `json:"slot"`
+}
+
+// inSlot returns the two halves of a slot: for the table, and for its results.
+func (s *Server) inSlot(slot uint) (table, results []byte) {
+	quarter := len(s.window) / 4
+	half := s.window[int(slot%2)*2*quarter:]
+	return half[:quarter], half[quarter : 2*quarter : 2*quarter]
 }
 
 // transformWindow returns the size of the shared memory, which is 0 if there is none.
@@ -190,8 +197,8 @@ func withTransformer(analyzes bool, work func(c *call, t *transformer, params *t
 		}
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if params.Shared {
-			c.body = c.window[:len(c.window)/2]
+		if params.Slot != nil {
+			c.body, _ = c.inSlot(*params.Slot)
 		}
 		return work(c, t, params)
 	})
@@ -226,8 +233,9 @@ func transformRun(c *call, t *transformer, params *tableParams) (any, error) {
 		return nil, err
 	}
 	var room []float64
-	if params.Shared {
-		room = recast[float64](c.window[len(c.window)/2:])
+	if params.Slot != nil {
+		_, results := c.inSlot(*params.Slot)
+		room = recast[float64](results)
 	}
 	result, err := t.applier.RunInto(c.ctx, table, room)
 	if len(result.Data) > len(room) {

@@ -15,7 +15,7 @@ import os
 import struct
 import subprocess
 from collections.abc import Iterator
-from typing import Any, Union, cast
+from typing import Any, Callable, Union, cast
 
 from ._errors import HeadraceError, error_from
 
@@ -47,6 +47,13 @@ def to_json(value: object) -> str:
     return json.dumps(value, default=_plain, allow_nan=False, ensure_ascii=False)
 
 
+def _result_of(head: memoryview, body: memoryview) -> tuple[Any, memoryview]:
+    reply = json.loads(bytes(head))
+    if "error" in reply:
+        raise error_from(reply["error"])
+    return reply.get("result"), body
+
+
 class Child:
     def __init__(self, window: tuple[int, int] | None = None) -> None:
         """window is the descriptor and the size of a file to share memory through."""
@@ -72,24 +79,51 @@ class Child:
 
     def call(self, method: str, params: dict[str, Any] | None = None, body: Bytes = b"") -> tuple[Any, memoryview]:
         """Returns the reply's result and body. The body to send must be of single bytes."""
+        head = self._head(method, params)
+        with self._closed_if_broken():
+            self._request(head, body)
+            reply = self._reply()
+        return _result_of(*reply)
+
+    def call_while(self, method: str, params: dict[str, Any], body: Bytes, work: Callable[[], None]) -> memoryview:
+        """Returns the reply's body, and does other work until it comes. A fault of the call's goes before the work's."""
+        head, fault = self._head(method, params), None
+        with self._closed_if_broken():
+            self._request(head, body)
+            try:
+                work()
+            except Exception as error:
+                fault = error
+            reply = self._reply()
+        body = _result_of(*reply)[1]
+        if fault is not None:
+            raise fault
+        return body
+
+    def _head(self, method: str, params: dict[str, Any] | None) -> bytes:
         if self._requests.closed:
             raise HeadraceError("the engine's process is gone: a run cannot go on after a fork or an interrupt")
-        head = to_json({"method": method, "params": params}).encode()
+        return to_json({"method": method, "params": params}).encode()
+
+    @contextlib.contextmanager
+    def _closed_if_broken(self) -> Iterator[None]:
         try:
-            self._write(_PREFIX.pack(len(head), len(body)) + head)
-            self._write(body)
-            head_size, body_size = _PREFIX.unpack(self._read(_PREFIX.size))
-            frame = self._read(head_size + body_size)
+            yield
         except (BrokenPipeError, EOFError):
             self.close()
             raise HeadraceError(f"the engine's process ended with status {self._process.returncode}") from None
         except BaseException:
             self.close()
             raise
-        reply = json.loads(bytes(frame[:head_size]))
-        if "error" in reply:
-            raise error_from(reply["error"])
-        return reply.get("result"), frame[head_size:]
+
+    def _request(self, head: bytes, body: Bytes) -> None:
+        self._write(_PREFIX.pack(len(head), len(body)) + head)
+        self._write(body)
+
+    def _reply(self) -> tuple[memoryview, memoryview]:
+        head_size, body_size = _PREFIX.unpack(self._read(_PREFIX.size))
+        frame = self._read(head_size + body_size)
+        return frame[:head_size], frame[head_size:]
 
     def _write(self, data: Bytes) -> None:
         rest = memoryview(data)

@@ -7,20 +7,22 @@ import mmap
 import os
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import IO, Any, Callable
 
 from ._child import Bytes, Child
 from ._errors import HeadraceTransformError
+from ._tables import Part
 
 Taker = Callable[[memoryview], object]
 
-_HALF_WINDOW = 2 << 20
+_QUARTER = 5 << 18
+"""The window has two slots, each with room for a part of a table and then for its results."""
 
 
 def _window_file() -> IO[bytes]:
     file = open(os.memfd_create("headrace"), "r+b") if hasattr(os, "memfd_create") else tempfile.TemporaryFile()
-    file.write(bytes(2 * _HALF_WINDOW))  # so that a full disk is an error here, not a signal later
+    file.write(bytes(4 * _QUARTER))  # so that a full disk is an error here, not a signal later
     file.flush()
     return file
 
@@ -38,6 +40,16 @@ class _Engine(Child):
                     self.window = memoryview(shared)
                 return
         super().__init__()
+
+    def stage(self, params: dict[str, Any], pieces: list[memoryview], slot: int) -> tuple[Any, bytes, memoryview]:
+        """Puts a part in a slot, or else in a body. Returns the request, and the slot's room for results."""
+        if not self.window or sum(map(len, pieces)) > _QUARTER:
+            return params, b"".join(pieces), memoryview(b"")
+        at = 2 * slot * _QUARTER
+        for piece in pieces:
+            self.window[at : at + len(piece)] = piece
+            at += len(piece)
+        return {**params, "slot": slot}, b"", self.window[(2 * slot + 1) * _QUARTER :]
 
 
 _lock = threading.Lock()
@@ -87,17 +99,26 @@ class Handle:
         with _lock:
             return self._engine().call(method, {"handle": self._number})
 
-    def send(self, method: str, params: dict[str, Any], pieces: Sequence[memoryview], width: int, take: Taker) -> None:
-        """Sends a table's part, and lends take its results, which are width numbers to a row."""
+    def send(self, method: str, parts: Iterator[Part], width: int, take: Taker) -> None:
+        """Sends a table, and lends take each part's results, which are width numbers to a row.
+
+        While the engine works on a part in one slot of the window, the other slot is emptied and filled again.
+        """
         with _lock:
-            engine, at = self._engine(), 0
-            shared = bool(engine.window) and sum(map(len, pieces)) <= _HALF_WINDOW
-            for piece in pieces if shared else ():
-                engine.window[at : at + len(piece)] = piece
-                at += len(piece)
-            params = {**params, "handle": self._number, "shared": shared}
-            reply = engine.call(method, params, b"" if shared else b"".join(pieces))[1]
-            take(reply or engine.window[_HALF_WINDOW:][: 8 * width * params["rows"]])
+            engine = self._engine()
+            staged = (engine.stage(*part, number % 2) for number, part in enumerate(parts))
+            request, results = next(staged, None), memoryview(b"")
+
+            def turn_over() -> None:
+                nonlocal request
+                take(results)
+                request = next(staged, None)
+
+            while request is not None:
+                params, body, room = request
+                reply = engine.call_while(method, {**params, "handle": self._number}, body, turn_over)
+                results = reply or room[: 8 * width * params["rows"]]
+            take(results)
 
     def close(self) -> None:
         self.__del__()

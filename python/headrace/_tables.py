@@ -11,6 +11,9 @@ from ._errors import HeadraceTransformError
 from ._frames import _is, _need, is_frame
 
 Schema = list[dict[str, str]]
+Part = tuple[dict[str, Any], list[memoryview]]
+"""A request's parameters, and the pieces of its body."""
+
 _Cells = tuple[dict[str, Any], Any]
 _Layout = tuple[list[dict[str, Any]], list[memoryview]]
 _Cut = Callable[[int, int], _Cells]
@@ -63,8 +66,8 @@ class Table:
         if width != self._width:
             raise ValueError(f"the table has {width} columns, and the schema {self._width}")
 
-    def parts(self, output_width: int = 0) -> Iterator[tuple[dict[str, Any], list[memoryview]]]:
-        """Yields at least one request's parameters and body. Each part starts on a byte of the validity bitmaps."""
+    def parts(self, output_width: int = 0) -> Iterator[Part]:
+        """Yields at least one part. Each starts on a byte of the validity bitmaps."""
         size = 8 * max(1, _PART_CELLS // max(self._width, output_width) // 8)
         for start in range(0, max(self.rows, 1), size):
             stop = min(start + size, self.rows)

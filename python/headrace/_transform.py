@@ -6,14 +6,14 @@ import array
 import dataclasses
 import functools
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar, Union
 
 from ._child import Bytes, to_json
 from ._errors import HeadraceTransformError
 from ._frames import _need
 from ._shared_child import Handle, Taker, call
-from ._tables import Table, checked_schema
+from ._tables import Part, Table, checked_schema
 
 
 @functools.cache
@@ -154,10 +154,13 @@ class _Session(_Closable):
         self._handle.close()
 
     def _send(self, method: str, table: Table, width: int = 0, take: Taker = len, total: int = 0) -> None:
-        try:
+        def parts() -> Iterator[Part]:
             for params, pieces in table.parts(width):
                 _poll(self._token)
-                self._handle.send(method, {**params, "total": total}, pieces, width, take)
+                yield {**params, "total": total}, pieces
+
+        try:
+            self._handle.send(method, parts(), width, take)
         except BaseException:
             self.close()
             raise

@@ -19,7 +19,9 @@ from headrace.sklearn import Preprocessor
 
 def generated(rows=3000):
     r = numpy.random.default_rng(1)
-    frame = pandas.DataFrame({"a": r.normal(50, 9, rows), "b": r.lognormal(0, 2, rows), "c": r.integers(0, 99, rows) / 1})
+    frame = pandas.DataFrame(
+        {"a": r.normal(50, 9, rows), "b": r.lognormal(0, 2, rows), "c": r.integers(0, 99, rows) / 1}
+    )
     frame["city"], frame["grade"] = r.choice(["Oslo", "Lima", "Zürich"], rows), r.choice([-2.5, 1, 700], rows)
     return frame.mask(r.random(frame.shape) < 0.1)
 
@@ -43,7 +45,9 @@ def compare(frame):
     ]
     parts = [(str(i), make_pipeline(*pair), [frame.columns[i]]) for i, pair in enumerate(steps)]
     theirs = ColumnTransformer(parts, verbose_feature_names_out=False).fit(frame[::2])
-    numpy.testing.assert_allclose(ours.fit(frame[::2]).transform(frame), theirs.transform(frame), rtol=1e-12, atol=1e-12)
+    numpy.testing.assert_allclose(
+        ours.fit(frame[::2]).transform(frame), theirs.transform(frame), rtol=1e-12, atol=1e-12
+    )
     assert list(ours.get_feature_names_out()) == list(theirs.get_feature_names_out())
 
 

@@ -84,7 +84,9 @@ def test_semantic_vectors(vectors):
             rows = iter(case["analyze"]["rows"])
             tables = [table_of([next(rows) for _ in range(size)], dtype) for size in split]
             schema = [{"id": "x0", "dtype": dtype}]
-            data, bits, fault = outcome(vectors["recipes"][case["recipe"]], schema, tables, table_of(apply["rows"], dtype))
+            data, bits, fault = outcome(
+                vectors["recipes"][case["recipe"]], schema, tables, table_of(apply["rows"], dtype)
+            )
             assert (bits, fault) == (want, case.get("expectedError")), case["id"]
             for key, value in case.get("expectedPlan", {}).items():
                 assert facts_of(data).get(key) == value, case["id"]
@@ -119,9 +121,15 @@ def random_column(r, name, dtype):
     scale, encode = r.choice(["none", "standard", "minmax"]), r.choice(["none", "label", "onehot"])
     numeric = {"impute": impute(r.choice(["none", "zero", "constant", "mean", "median"]))}
     numeric["normalize"] = {"op": scale, "ddof": r.randrange(2) if scale == "standard" else None}
-    unknown = r.choice({"none": [None], "label": ["error", "sentinel", "other"]}.get(encode, ["error", "all_zero", "other"]))
+    unknown = r.choice(
+        {"none": [None], "label": ["error", "sentinel", "other"]}.get(encode, ["error", "all_zero", "other"])
+    )
     kind, filled = r.choice(["numeric", "categorical", "infer"]), r.choice(["none", "mode"])
-    categories = [tag(v) for v in sorted(r.sample([-1, 0, 1, 2, 300], 4))] if kind != "infer" and r.random() < 0.3 else "discover"
+    categories = (
+        [tag(v) for v in sorted(r.sample([-1, 0, 1, 2, 300], 4))]
+        if kind != "infer" and r.random() < 0.3
+        else "discover"
+    )
     categorical = {"impute": impute(filled), "encode": {"op": encode, "unknown": unknown}}
     categorical["encode"]["categories"] = None if encode == filled == "none" else categories
     categorical["encode"]["sentinelLabel"] = r.choice([-1, -1, 2]) if unknown == "sentinel" else None
@@ -138,7 +146,9 @@ def test_plans_and_bits_equal_tranfis():
         lambda: r.choice([math.nan] * 9 + [1]),
     ]
     for _ in range(300):
-        schema = [{"id": name, "name": f"{name}\n<", "dtype": r.choice(["float32", "float64"])} for name in ("a_b", "é:🔥")]
+        schema = [
+            {"id": name, "name": f"{name}\n<", "dtype": r.choice(["float32", "float64"])} for name in ("a_b", "é:🔥")
+        ]
         schema = schema[: r.randint(1, 2)]
         recipe = recipe_of(*(random_column(r, field["id"], field["dtype"]) for field in schema))
         columns = [("f" if field["dtype"] == "float32" else "d", r.choice(draws)) for field in schema]

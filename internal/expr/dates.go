@@ -86,9 +86,13 @@ func DateParts(a *memory.Arena, times column.Vector, zone *time.Location, parts 
 		tags[row], instants[row], locals[row] = column.Null*column.Tag(column.Bit(tag.IsNull())), micros, micros+calendar.Offset(micros, zone)
 	}
 	out, hasNulls := make([]column.Vector, len(parts)), slices.Contains(tags, column.Null)
-	for i, part := range parts {
-		out[i] = column.Vector{Tags: tags, Bits: memory.Scratch[int64](a, len(tags))}
-		part.OfAll(out[i].Bits, instants, locals)
+	values := make([][]int64, len(parts))
+	for i := range parts {
+		values[i] = memory.Scratch[int64](a, len(tags))
+		out[i] = column.Vector{Tags: tags, Bits: values[i]}
+	}
+	calendar.ReadParts(parts, values, instants, locals)
+	for i := range parts {
 		for row := 0; hasNulls && row < len(tags); row++ {
 			out[i].Bits[row] *= int64(column.Bit(tags[row] == column.Int))
 		}

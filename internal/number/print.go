@@ -22,6 +22,9 @@ func (n Num) Append(dst []byte) []byte {
 	if value < 1e8 && n.Scale < 8 && cap(dst)-len(dst) >= 16 {
 		return appendShort(dst, value, uint(n.Scale))
 	}
+	if value < 1e16 && n.Scale == 0 && cap(dst)-len(dst) >= 24 {
+		return binary.LittleEndian.AppendUint64(appendShort(dst, value/1e8, 0), eightDigits(value%1e8)|zeros)
+	}
 	unit := Pow10[n.Scale]
 	dst = strconv.AppendUint(dst, value/unit, 10)
 	if fraction := value % unit; fraction != 0 {
@@ -36,15 +39,20 @@ func (n Num) Append(dst []byte) []byte {
 	return dst
 }
 
-// appendShort prints up to eight digits, all split out of one word at once.
-func appendShort(dst []byte, value uint64, scale uint) []byte {
-	const zeros = 0x3030303030303030
+const zeros = 0x3030303030303030
+
+// eightDigits splits a number below 1e8 into a digit for each byte, all at once.
+func eightDigits(value uint64) uint64 {
 	digits := value/10000 | value%10000<<32
 	hundreds := digits * 10486 >> 20 & 0x0000007f0000007f
 	digits = hundreds | (digits-100*hundreds)<<16
 	tens := digits * 103 >> 10 & 0x000f000f000f000f
-	digits = tens | (digits-10*tens)<<8
+	return tens | (digits-10*tens)<<8
+}
 
+// appendShort prints up to eight digits.
+func appendShort(dst []byte, value uint64, scale uint) []byte {
+	digits := eightDigits(value)
 	leading := min(uint(bits.TrailingZeros64(digits))/8, 7-scale)
 	fraction := scale - min(uint(bits.LeadingZeros64(digits))/8, scale)
 	whole := 8 - scale - leading

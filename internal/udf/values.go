@@ -87,7 +87,7 @@ func Constant(value any, t arrow.DataType, count int) (arrow.Array, error) {
 		}
 	}
 	list := append(append([]byte{'['}, bytes.Repeat(append(text, ','), count)...), "null]"...)
-	values, _, err := array.FromJSON(arrowmemory.DefaultAllocator, t, bytes.NewReader(list), array.WithUseNumber())
+	values, _, err := array.FromJSON(arrowmemory.DefaultAllocator, t, bytes.NewReader(list))
 	if err != nil {
 		return nil, err
 	}

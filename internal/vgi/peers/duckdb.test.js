@@ -166,6 +166,15 @@ for (const transport of ["stdio", "http"]) {
       await fails("FROM rooted.pipe('join ../names.csv on n', (FROM t))", /cannot open/);
     });
 
+    test("the manual's queries", async () => {
+      const root = join(import.meta.dirname, "../../..");
+      await db.query(`CREATE OR REPLACE TABLE orders AS FROM ${literal(join(root, "examples/orders.csv"))}`);
+      const queries = readFileSync(join(root, "docs/table-functions.md"), "utf8").match(/^SELECT .*;$/gm);
+      for (const sql of queries) {
+        assert.ok((await db.query(sql)).length > 0, sql);
+      }
+    });
+
     test("ended queries leave no state", async () => {
       // DuckDB may end an execution after it has answered.
       for (let tries = 0; tries < 200 && readdirSync(state).length > 0; tries++) {

@@ -56,11 +56,9 @@ func Functions() []tablefn.Function {
 		tablefn.TableInOut[struct{}]{Info: tablefn.Info{Name: "echo", ProjectionPushdown: true, AutoApplyFilters: true}},
 		tablefn.Buffering{
 			Info: tablefn.Info{Name: "cut_short"},
-			Finalize: func(_ *tablefn.Params, kept iter.Seq2[arrow.RecordBatch, error], emit tablefn.Emit) error {
-				for batch := range kept {
-					_, _ = emit(batch), emit(batch)
-					die()
-				}
+			Finalize: func(p *tablefn.Params, kept iter.Seq2[arrow.RecordBatch, error], emit tablefn.Emit) error {
+				_, _ = replay(p, kept, emit), replay(p, kept, emit) // the second waits until the first was taken
+				die()
 				return nil
 			},
 		},
@@ -77,8 +75,11 @@ func Functions() []tablefn.Function {
 }
 
 func replay(_ *tablefn.Params, kept iter.Seq2[arrow.RecordBatch, error], emit tablefn.Emit) error {
-	for batch := range kept {
-		if err := emit(batch); err != nil {
+	for batch, err := range kept {
+		if err == nil {
+			err = emit(batch)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
+
 from harness import folder
 
 ENGLISH = "urgent parcel return porch signed damaged wrap ring twice behind gate fridge naïve Maße".split()
@@ -56,12 +57,17 @@ def customers(rows: int) -> Iterator[Any]:
     yield pl.DataFrame({"customer": coded("C", np.arange(count)), "segment": segments, "since": since})
 
 
+ACCOUNT_BYTES = 80
+
+
 def accounts(rows: int) -> Iterator[Any]:
-    """The customers again, with about 170 bytes to a row."""
+    """As many customers as rows, each of ACCOUNT_BYTES."""
     random = np.random.default_rng(9)
-    for block in customers(rows):
-        remarks = pl.Series([" ".join(random.choice(ENGLISH, 22)) for _ in range(2000)])
-        yield block.with_columns(remarks=remarks.gather(random.integers(len(remarks), size=len(block))))
+    remarks = pl.Series([" ".join(random.choice(ENGLISH[:-2], 20))[: ACCOUNT_BYTES - 17] + "." for _ in range(2000)])
+    for start in range(0, rows, BLOCK_ROWS):
+        numbers = np.arange(start, min(start + BLOCK_ROWS, rows))
+        since, chosen = random.integers(1990, 2026, size=len(numbers)), random.integers(2000, size=len(numbers))
+        yield pl.DataFrame({"customer": coded("C", numbers), "since": since, "remarks": remarks.gather(chosen)})
 
 
 def wide(rows: int) -> Iterator[Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import itertools
 import os
 import shutil
 import subprocess
@@ -20,11 +21,9 @@ JOBS = {
         "group-agg customer sum:price:total count:*:n",
         "SELECT customer, sum(price), count(*) FROM t GROUP BY customer",
     ),
-    "join": (
-        "join {lookup} on customer | drop remarks",
-        "SELECT * EXCLUDE remarks FROM t JOIN '{lookup}' USING (customer)",
-    ),
+    "join": ("join {lookup} on customer", "FROM t JOIN '{lookup}' USING (customer)"),
 }
+FULL_ROWS = 20_000_000
 DUCKDB = """
 import duckdb, sys
 limit, query, out = sys.argv[1:]
@@ -36,14 +35,20 @@ except duckdb.OutOfMemoryException:
 """
 
 
-def headrace(job: str, rows: int, budget: str) -> Cost:
-    steps = JOBS[job][0].format(lookup=data.path("accounts.csv", rows).name)
+def lookup(job: str, rows: int, megabytes: int) -> str:
+    """A file of five times the budget, at the full size."""
+    accounts = 5 * megabytes * 2**20 // data.ACCOUNT_BYTES * rows // FULL_ROWS
+    return data.path("accounts.csv", accounts).name if job == "join" else ""
+
+
+def headrace(job: str, rows: int, megabytes: int, bounded: bool = True) -> Cost:
+    steps, budget = JOBS[job][0].format(lookup=lookup(job, rows, megabytes)), f"{megabytes}MB" if bounded else "1TB"
     return measure([binary(), "-q", "--memory", budget, f"csv | {steps} | csv", data.path("orders.csv", rows)], OUT)
 
 
 def peers(job: str, rows: int, megabytes: int) -> str:
     source = data.path("orders.csv", rows)
-    query = f"WITH t AS (FROM '{source}') " + JOBS[job][1].format(lookup=data.path("accounts.csv", rows))
+    query = f"WITH t AS (FROM '{source}') " + JOBS[job][1].format(lookup=lookup(job, rows, megabytes))
     try:
         shown = f"DuckDB {measure([sys.executable, '-c', DUCKDB, f'{megabytes}MiB', query, OUT], folder() / 'clock').seconds:.1f}"
     except subprocess.CalledProcessError:
@@ -55,29 +60,26 @@ def peers(job: str, rows: int, megabytes: int) -> str:
 
 
 def compare(jobs: list[str], rows: int, with_peers: bool) -> Iterator[list[str]]:
-    for job in jobs:
-        unbounded, want = headrace(job, rows, "1TB"), digest(OUT)
-        yield [job, "none", f"{unbounded.seconds:.1f}", f"{unbounded.peak_mb:.0f}", "", "", ""]
-        for megabytes in 256, 64:
-            bounded = headrace(job, rows, f"{megabytes}MB")
-            if digest(OUT) != want:
-                sys.exit(f"{job} gives other bytes under {megabytes} MB")
-            growth = bounded.seconds / headrace(job, rows // 10, f"{megabytes}MB").seconds
-            yield [
-                job, f"{megabytes} MB", f"{bounded.seconds:.1f}", f"{bounded.peak_mb:.0f}",
-                f"{bounded.seconds / unbounded.seconds:.1f}×", f"{growth:.0f}×", peers(job, rows, megabytes) if with_peers else "",
-            ]  # fmt: skip
+    for job, megabytes in itertools.product(jobs, (64, 256)):
+        unbounded, want = headrace(job, rows, megabytes, bounded=False), digest(OUT)
+        bounded = headrace(job, rows, megabytes)
+        if digest(OUT) != want:
+            sys.exit(f"{job} gives other bytes under {megabytes} MB")
+        growth = bounded.seconds / headrace(job, rows // 10, megabytes).seconds
+        costs = [f"{cost.seconds:.1f} ({cost.peak_mb:.0f})" for cost in (unbounded, bounded)]
+        ratios = [f"{bounded.seconds / unbounded.seconds:.1f}×", f"{growth:.0f}×"]
+        yield [job, f"{megabytes} MB", *costs, *ratios, peers(job, rows, megabytes) if with_peers else ""]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=20_000_000)
+    parser.add_argument("--rows", type=int, default=FULL_ROWS)
     parser.add_argument("--only", default=",".join(JOBS))
     parser.add_argument("--no-peers", action="store_true")
     args = parser.parse_args()
-    sizes = [data.path(name, args.rows).stat().st_size / 1e6 for name in ("orders.csv", "accounts.csv")]
-    print(f"{sizes[0]:.0f} MB of orders from {args.rows // 10:,} customers; a lookup file of {sizes[1]:.0f} MB")
-    header = ["Job", "Budget", "Seconds", "Peak MB", "Of unbounded", "Of a tenth", "Peers, seconds"]
+    size = data.path("orders.csv", args.rows).stat().st_size / 1e6
+    print(f"{size:.0f} MB of orders from {args.rows // 10:,} customers; seconds (peak MB)")
+    header = ["Job", "Budget", "Unbounded", "Bounded", "Ratio", "Against a tenth of the rows", "Peers"]
     table(header, compare(args.only.split(","), args.rows, not args.no_peers))
 
 

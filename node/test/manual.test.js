@@ -8,7 +8,7 @@ import { examplesOf, inScratchFolders, ROOT } from "./setup.js";
 
 inScratchFolders();
 
-for (const { code, shown } of examplesOf("docs/node.md")) {
+for (const { code, shown } of ["docs/node.md", "docs/prepared.md"].flatMap(examplesOf)) {
   test(`the manual's example that prints ${JSON.stringify(shown.slice(0, 30))}`, () => {
     fs.cpSync(join(ROOT, "examples"), ".", { recursive: true });
     fs.mkdirSync("node_modules");

@@ -23,7 +23,7 @@ def endless():
 
 
 def busy_pids():
-    return [child._process.pid for child in _child._all - set(_child._idle)]
+    return [child._process.pid for child in _child._all - set(_child._idle) if type(child) is _child.Child]
 
 
 def start(program):

@@ -24,6 +24,9 @@ type Case struct {
 	// Files are further inputs, by name.
 	Files  map[string]string
 	Strict bool
+	// ReadsAhead is set where a step that spills has others after it. If one of those ends the run
+	// early, the steps before have seen more rows, so only the output and the error must be the same.
+	ReadsAhead bool
 }
 
 // Outcome is all that a user sees of a run.
@@ -102,6 +105,9 @@ func Here(t TB, c Case) Outcome {
 		if s.StateBytes > 0 && (strings.Contains(c.Pipeline, "head") || strings.Contains(c.Pipeline, `"limit"`)) {
 			outcome.Rows = first.Rows
 		}
+		if s.StateBytes > 0 && c.ReadsAhead && (first.Exit != 0 || strings.Contains(c.Pipeline, "head")) && outcome.fault() == first.fault() {
+			outcome.Errors, outcome.Samples, outcome.Audit, outcome.Said = first.Errors, first.Samples, first.Audit, first.Said
+		}
 		if i == 0 {
 			first = outcome
 		} else if outcome.Stats = first.Stats; outcome != first {
@@ -109,6 +115,11 @@ func Here(t TB, c Case) Outcome {
 		}
 	}
 	return first
+}
+
+func (o Outcome) fault() string {
+	_, fault, _ := strings.Cut(o.Said, "error: ")
+	return fault
 }
 
 func (o Outcome) String() string {

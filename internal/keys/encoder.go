@@ -15,7 +15,11 @@ import (
 
 // Encoder makes equality keys: two rows get the same bytes just when their cells are equal by their
 // columns' types. It is safe for concurrent use.
-type Encoder struct{ Readers []column.Reader }
+type Encoder struct {
+	Readers []column.Reader
+	// WholeRow adds the JSON keys that the sample did not show, for a key that stands for the whole row.
+	WholeRow bool
+}
 
 // NewEncoder returns an encoder for some columns.
 func NewEncoder(in column.Schema, columns []int) *Encoder {
@@ -55,6 +59,12 @@ func (e *Encoder) Encode(b *column.Batch) column.Vector {
 		if columns[i], _ = e.Readers[i].Read(b); e.Readers[i].As == column.AsText {
 			columns[i] = asStrings(b.Arena, columns[i])
 		}
+	}
+	if e.WholeRow && b.Hidden[column.LateKeys].Exists() {
+		late, _ := b.HiddenCells(column.LateKeys)
+		columns = append(columns, late)
+	} else if e.WholeRow {
+		columns = append(columns, column.Repeat(b.Arena, column.NullValue, b.Len))
 	}
 	if len(columns) == 1 && arePlainStrings(columns[0]) {
 		return columns[0]

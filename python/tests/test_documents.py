@@ -94,22 +94,40 @@ def derivations(rng, into):
         ({"type": "trim", "column": "text", "characters": "a-"}, c("text").str.strip_chars("a-")),
         ({"type": "uppercase", "column": "text"}, c("text").str.to_uppercase()),
         ({"type": "lowercase", "column": "text"}, c("text").str.to_lowercase()),
-        ({"type": "replace", "column": "text", "pattern": r"(\d)+", "replacement": "<$1>"}, c("text").str.replace_all(r"(\d)+", "<$1>")),
+        (
+            {"type": "replace", "column": "text", "pattern": r"(\d)+", "replacement": "<$1>"},
+            c("text").str.replace_all(r"(\d)+", "<$1>"),
+        ),
         ({"type": "null_if", "column": "key", "values": ["d"]}, c("key").replace("d", None)),
         ({"type": "fill_null", "column": "n", "value": 0}, c("n").fill_null(0)),
         ({"type": "round", "column": "x", "decimals": 2}, c("x").round(2, mode="half_away_from_zero")),
         ({"type": "coalesce", "columns": ["n", "x"], "into": into}, pl.coalesce("n", "x")),
-        ({"type": "extract", "column": "text", "pattern": r"(\d+)", "on_error": "null", "into": into}, c("text").str.extract(r"(\d+)")),
+        (
+            {"type": "extract", "column": "text", "pattern": r"(\d+)", "on_error": "null", "into": into},
+            c("text").str.extract(r"(\d+)"),
+        ),
         (
             {"type": "concat_columns", "columns": ["key", "text"], "separator": "+", "into": into},
             pl.when(c("key").is_not_null() | c("text").is_not_null()).then(joined),
         ),
-        ({"type": "arithmetic", "column": "x", "operator": "multiply", "with_column": "n", "into": into}, c("x") * c("n")),
-        ({"type": "arithmetic", "column": "n", "operator": "subtract", "with_column": "id", "into": into}, c("n") - c("id")),
+        (
+            {"type": "arithmetic", "column": "x", "operator": "multiply", "with_column": "n", "into": into},
+            c("x") * c("n"),
+        ),
+        (
+            {"type": "arithmetic", "column": "n", "operator": "subtract", "with_column": "id", "into": into},
+            c("n") - c("id"),
+        ),
         ({"type": "arithmetic", "column": "n", "operator": "divide", "with_value": 7, "into": into}, c("n") / 7),
         ({"type": "date_part", "column": "day", "part": part, "into": into}, getattr(c("day").dt, part)()),
-        ({"type": "format_date", "column": "day", "format": "%a %e %b %G-%V", "into": into}, c("day").dt.strftime("%a %e %b %G-%V")),
-        ({"type": "window", "function": function, "column": "x", "partition_by": ["key"], "into": into}, aggregate(function, c("x")).over("key")),
+        (
+            {"type": "format_date", "column": "day", "format": "%a %e %b %G-%V", "into": into},
+            c("day").dt.strftime("%a %e %b %G-%V"),
+        ),
+        (
+            {"type": "window", "function": function, "column": "x", "partition_by": ["key"], "into": into},
+            aggregate(function, c("x")).over("key"),
+        ),
         (
             {"type": "window", "function": ranking, "order_by": ["n"], "partition_by": ["key"], "into": into}
             | {"descending": descending, "nulls_last": nulls_last},
@@ -126,10 +144,15 @@ def reductions(rng):
         ({"type": "filter", "where": where}, lambda f: f.filter(test)),
         ({"type": "filter", "where": {"kind": "not", "of": where}}, lambda f: f.filter(~test)),
         ({"type": "drop_nulls", "columns": ["n", "text"]}, lambda f: f.drop_nulls(["n", "text"])),
-        ({"type": "deduplicate", "columns": ["key", "n"], "keep": keep}, lambda f: f.unique(["key", "n"], keep=keep, maintain_order=True)),
+        (
+            {"type": "deduplicate", "columns": ["key", "n"], "keep": keep},
+            lambda f: f.unique(["key", "n"], keep=keep, maintain_order=True),
+        ),
         (
             {"type": "sort", "by": keys},
-            lambda f: f.sort("key", "n", descending=[descending, False], nulls_last=[False, nulls_last], maintain_order=True),
+            lambda f: f.sort(
+                "key", "n", descending=[descending, False], nulls_last=[False, nulls_last], maintain_order=True
+            ),
         ),
         ({"type": "limit", "count": 70}, lambda f: f.head(70)),
     ]

@@ -18,6 +18,8 @@ type Grouping struct {
 	// KeepNulls makes null a value like any other for first, last, list and n_unique.
 	// FloatSums gives the float nearest the exact sum of a float column.
 	KeepNulls, FloatSums bool
+	// Keys tells the groups apart.
+	Keys *keys.Encoder
 
 	binder  *op.Binder
 	key     []int
@@ -34,7 +36,7 @@ type wanted struct {
 
 // NewGrouping starts a grouping by some columns, or none.
 func NewGrouping(b *op.Binder, key []int) *Grouping {
-	return &Grouping{binder: b, key: key, schema: b.In.Pick(key)}
+	return &Grouping{Keys: keys.NewEncoder(b.In, key), binder: b, key: key, schema: b.In.Pick(key)}
 }
 
 // Add asks for one more result. The column * stands for the rows themselves.
@@ -59,7 +61,7 @@ func (g *Grouping) Add(name string, of op.Column, result string) error {
 // Bind returns the operator, whose columns are the key and then the results.
 func (g *Grouping) Bind(sorted bool, caps keyed.Caps) op.Bound {
 	bound := keyed.Bind(g.binder, keyed.Step{
-		Keys: keys.NewEncoder(g.binder.In, g.key), Inputs: g.inputs, NewState: g.newState,
+		Keys: g.Keys, Inputs: g.inputs, NewState: g.newState,
 		Width: len(g.schema), Sorted: sorted, WarnSpellings: true, Caps: caps,
 	})
 	if bound.Schema = g.schema; !sorted && caps.MaxKeys+caps.MaxStateBytes == 0 && g.merges() {

@@ -124,8 +124,9 @@ func bindDeduplicate(b *op.Binder, a *deduplicateArgs) (op.Bound, error) {
 	if err != nil {
 		return op.Bound{}, err
 	}
-	if a.Keep == "first" {
-		return groups.BindUnique(b, keys.NewEncoder(b.In, key), false, anyKeys), nil
+	encoder := keys.NewEncoder(b.In, key)
+	if encoder.WholeRow = len(a.Columns) == 0 && b.In.MayHaveLateKeys(); a.Keep == "first" {
+		return groups.BindUnique(b, encoder, false, anyKeys), nil
 	}
 	// The rows wait while a grouping finds each key's last ordinal.
 	rows, in := hold(b), b.In
@@ -139,6 +140,7 @@ func bindDeduplicate(b *op.Binder, a *deduplicateArgs) (op.Bound, error) {
 		}),
 		Next: func(b *op.Binder) (op.Bound, error) {
 			grouping, ordinal := aggregate.NewGrouping(b, key), numbered[len(in)].Name
+			grouping.Keys = encoder
 			err := grouping.Add("max", op.Column(ordinal), ordinal)
 			bound := grouping.Bind(false, anyKeys)
 			bound.Next = func(*op.Binder) (op.Bound, error) {

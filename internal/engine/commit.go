@@ -109,18 +109,33 @@ func (s *stage) count(name string, count int64) {
 	s.counters = append(s.counters, counter{name, count})
 }
 
+// warning is one kind of warning, as the earliest step that raised it first did.
+type warning struct {
+	diag.Warning
+	stage *stage
+}
+
 func (r *run) warn(e *flow.Event) {
 	if r.Strict {
 		return // it is the run's error
 	}
-	for i := range r.warnings {
-		if r.warnings[i].Code == e.Name {
-			r.warnings[i].Count += e.Count
-			return
-		}
+	at := slices.IndexFunc(r.warnings, func(w warning) bool { return w.Code == e.Name })
+	if at < 0 {
+		at, r.warnings = len(r.warnings), append(r.warnings, warning{Warning: diag.Warning{Code: e.Name}})
 	}
-	first := diag.From(r.stages[e.Step].Blame(r.locateLocked(e.Detail, e.Place)))
-	r.warnings = append(r.warnings, diag.Warning{Code: e.Name, Count: e.Count, First: first})
+	known, s := &r.warnings[at], r.stages[e.Step]
+	if known.Count += e.Count; e.Detail != nil && (known.First == nil || s.index < known.stage.index) {
+		known.First, known.stage = diag.From(s.Blame(r.locateLocked(e.Detail, e.Place))), s
+	}
+}
+
+// warningsByStep lists the warnings in an order that does not show when a step saw its rows.
+func (r *run) warningsByStep() (warnings []diag.Warning) {
+	slices.SortStableFunc(r.warnings, func(a, b warning) int { return cmp.Compare(a.stage.index, b.stage.index) })
+	for _, w := range r.warnings {
+		warnings = append(warnings, w.Warning)
+	}
+	return warnings
 }
 
 // write sends data to the output, after anything that was held back.

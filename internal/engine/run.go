@@ -94,7 +94,7 @@ type run struct {
 	// mu guards what commits write, since a step may pull a second input while other tasks commit.
 	mu        sync.Mutex
 	inputs    []string
-	warnings  []diag.Warning
+	warnings  []warning
 	header    []byte
 	starting  bool
 	finishing bool

@@ -90,7 +90,7 @@ func (s step) measured(record flow.Record) flow.Record {
 
 func (r *run) result() *Result {
 	result := &Result{
-		Progress: r.progress(), Warnings: r.warnings, Tallies: r.tallies(),
+		Progress: r.progress(), Warnings: r.warningsByStep(), Tallies: r.tallies(),
 		Skipped: r.stages[0].counted(flow.Skipped), Quarantined: r.stages[0].counted(flow.Quarantined),
 	}
 	for _, s := range r.steps() {

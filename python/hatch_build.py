@@ -23,6 +23,9 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
         # An editable install finds the binary where it was built.
         if version != "editable":
             build_data["force_include"][str(binary)] = f"headrace/bin/{binary.name}"
+        for name in ("NOTICES", "headrace.wasm"):
+            if binary.with_name(name).exists():
+                build_data["force_include"][str(binary.with_name(name))] = f"headrace/bin/{name}"
 
     def compile(self) -> Path:
         binary = Path(self.root, "python", "headrace", "bin", "headrace.exe" if os.name == "nt" else "headrace")

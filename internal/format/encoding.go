@@ -10,8 +10,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/transform"
 
 	"github.com/headrace/headrace/internal/diag"
@@ -26,6 +24,10 @@ type Encoding string
 // Check implements args.Checker.
 func (e Encoding) Check() error {
 	if name, _ := e.resolve(); name == "" {
+		if isLeftOut(strings.ToLower(string(e))) {
+			return diag.Usage("the WebAssembly build does not have the encoding %q", string(e)).AtWord(string(e)).
+				WithFix("Save the file as UTF-8, or use the command.")
+		}
 		return diag.Usage("the encoding %q is unknown", string(e)).AtWord(string(e)).
 			WithFix("Use a name such as utf-8, utf-16le, utf-16be, windows-1252, iso-8859-2, macintosh, cp850, shift_jis or gbk.")
 	}
@@ -45,14 +47,7 @@ func (e Encoding) resolve() (string, encoding.Encoding) {
 	case "macroman":
 		given = "macintosh"
 	}
-	if found, err := htmlindex.Get(given); err == nil && found != encoding.Replacement {
-		name, _ := htmlindex.Name(found)
-		return name, found
-	}
-	if found, _ := ianaindex.IANA.Encoding(given); found != nil {
-		return given, found
-	}
-	return "", nil
+	return lookUpEncoding(given)
 }
 
 // utf16Order returns the byte order if an input starts as UTF-16 does: with a mark, with a line end

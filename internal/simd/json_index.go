@@ -48,7 +48,8 @@ func matchPortable(x *JSONIndex, data []byte, at int, leads []int64, multiline b
 			if end += len(lead); i == len(leads)-1 {
 				break
 			}
-			start, kind := end, JSONInvalid
+			start := end
+			var kind JSONKind
 			end, kind = ScanJSON(data, start, matchDepth)
 			if kind <= JSONTooDeep || kind == JSONLoose && !multiline && bytes.ContainsAny(data[start:end], "\r\n") {
 				return rows, at

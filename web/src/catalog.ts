@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 
 import { ask, request, served } from "./engine/connect";
 import type { Input } from "./engine/types";
+import { type isReader, wordOf } from "./pipeline/names";
 
 export const declarations = signal<Declarations>({ codecs: [], steps: [], functions: [] });
 export const recipes = signal<Recipe[]>([]);
@@ -22,13 +23,6 @@ export async function loadCatalog(): Promise<void> {
 export async function listFolder(): Promise<void> {
   if (served) folder.value = ((await (await request("api/files")).json()) as { files: Input[] }).files;
 }
-
-export const isReader = (op?: string): boolean => op?.endsWith(".decode") ?? false;
-export const isWriter = (op?: string): boolean => op?.endsWith(".encode") ?? false;
-export const isCodec = (op?: string): boolean => isReader(op) || isWriter(op);
-
-/** Returns the pipe language's name for an operation or a codec. */
-export const wordOf = (op: string): string => (isCodec(op) ? op.split(".")[1] : op);
 
 export function declarationOf(op?: string): StepDeclaration | undefined {
   const { codecs, steps } = declarations.value;

@@ -1,8 +1,9 @@
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 
-import { declarationOf, declarations, folder, isCodec, isReader, isWriter, wordOf } from "../catalog";
+import { declarationOf, declarations, folder } from "../catalog";
 import { opened } from "../inputs";
 import { columnsAt } from "../live";
+import { isCodec, isReader, isWriter, wordOf } from "../pipeline/names";
 import { inExpression, masked, quote } from "../pipeline/words";
 
 export function complete(context: CompletionContext): CompletionResult | null {

@@ -2,13 +2,13 @@
 import type { Progress } from "@client/result";
 import { computed, signal } from "@preact/signals";
 
-import { isWriter, wordOf } from "../catalog";
 import { connect } from "../engine/connect";
 import { type Outcome, run } from "../engine/run";
 import type { Input } from "../engine/types";
 import { opened } from "../inputs";
 import { live } from "../live";
 import { plural } from "../numbers";
+import { isWriter, wordOf } from "../pipeline/names";
 import { completed, outline } from "../pipeline/outline";
 import { text } from "../pipeline/tabs";
 import { notice } from "../ui/Notice";

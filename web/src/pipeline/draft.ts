@@ -1,7 +1,7 @@
 // A step's arguments as a form shows them, read from its words and written back to words.
 import type { ParamDeclaration, StepDeclaration } from "@client/declarations";
 
-import { wordOf } from "../catalog";
+import { wordOf } from "./names";
 import { asWord, quote, split, unquote } from "./words";
 
 /** A field is text, or rows of parts for a list of NAME=VALUE or FUNCTION:COLUMN:NAME. */
@@ -12,7 +12,8 @@ export function hasRows({ kind, positional }: ParamDeclaration): boolean {
   return kind === "aggregates" || (positional === true && (kind === "mapping" || kind === "definitions"));
 }
 
-const isList = ({ kind, variadic }: ParamDeclaration): boolean => variadic === true && kind !== "json";
+/** In a list of columns a blank is part of a name. In any other list it parts words. */
+const isList = ({ kind }: ParamDeclaration): boolean => kind === "columns" || kind === "sort_keys";
 
 export function readDraft({ params }: StepDeclaration, given: Record<string, string[]>): Draft {
   return Object.fromEntries(params.map((param) => [param.name, readValue(param, given[param.name] ?? [])]));
@@ -40,9 +41,12 @@ function readPair({ kind }: ParamDeclaration, pair: string): string[] {
 
 export function writeDraft({ name, params }: StepDeclaration, draft: Draft): string {
   const words = [wordOf(name)];
+  const last = params.findLast(({ positional }) => positional);
   let byPosition = true;
   for (const param of params.toSorted((a, b) => Number(b.positional ?? false) - Number(a.positional ?? false))) {
     const own = writeValue(param, draft[param.name]);
+    // An empty field after filled ones is the empty text, as in replacing with nothing.
+    if (own.length === 0 && param === last && param.required && param.kind === "string" && !param.enum && byPosition && words.length > 2) own.push('""');
     const bare = hasRows(param) || (param.positional && byPosition);
     words.push(...own.map((word) => (bare ? word : `${param.name}=${word}`)));
     if (param.positional) byPosition &&= own.length > 0 && !param.variadic;
@@ -56,8 +60,8 @@ function writeValue(param: ParamDeclaration, value: Value): string[] {
     return value.filter(([name]) => name).map(([name, text = ""]) => `${quote(name)}=${quote(text)}`);
   }
   if (!param.variadic) return value === "" ? [] : [quote(value)];
-  const items = itemsOf(value, isList(param) ? "," : " ");
-  return isList(param) && items.length > 0 ? [items.join(",")] : items;
+  if (isList(param)) return [itemsOf(value).join(",")].filter(Boolean);
+  return itemsOf(split(value, ",").map((item) => item.trim()).join(","), " ");
 }
 
 const quotePart = (part: string): string => (part.includes(":") ? `"${part}"` : quote(part));

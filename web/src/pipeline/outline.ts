@@ -2,9 +2,9 @@
 import { bytesOf, textOf } from "@client/bytes";
 import { batch, signal } from "@preact/signals";
 
-import { isCodec, isReader, isWriter } from "../catalog";
 import { ask } from "../engine/connect";
 import type { Stage } from "../engine/types";
+import { isCodec, isReader, isWriter } from "./names";
 import { changeTab, selected, text } from "./tabs";
 
 export interface Outline {

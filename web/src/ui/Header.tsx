@@ -1,13 +1,14 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
-import { codecWords, isWriter } from "../catalog";
+import { codecWords } from "../catalog";
 import type { Input } from "../engine/types";
 import { input } from "../inputs";
 import { live } from "../live";
 import { bytes, plural } from "../numbers";
 import { chosenFormat, download, running, statedFormat } from "../output/download";
 import { exportPage } from "../output/export";
+import { isWriter } from "../pipeline/names";
 import { fragment } from "../pipeline/tabs";
 import { Select } from "./choices";
 import { CopyAs } from "./CopyAs";

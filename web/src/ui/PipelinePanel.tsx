@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
-import { declarations, isReader, recipes } from "../catalog";
+import { declarations, recipes } from "../catalog";
 import { Editor } from "../editor/Editor";
 import { fault, live, unreadable } from "../live";
+import { isReader } from "../pipeline/names";
 import { insertStage, outline } from "../pipeline/outline";
 import { activeTab, addTab, changeTab, closeTab, selected, showTab, tabs } from "../pipeline/tabs";
 import { Icon, IconButton } from "./Icon";

@@ -2,9 +2,10 @@ import type { ParamDeclaration, StepDeclaration } from "@client/declarations";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 
-import { codecWords, isCodec, isReader, isWriter, wordOf } from "../catalog";
+import { codecWords } from "../catalog";
 import { columnsAt, namesOf } from "../live";
 import { type Draft, readDraft, type Value, writeDraft } from "../pipeline/draft";
+import { isCodec, isReader, isWriter, wordOf } from "../pipeline/names";
 import { type Outline, replaceStage } from "../pipeline/outline";
 import { Select } from "./choices";
 import { Field } from "./Field";

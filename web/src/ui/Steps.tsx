@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 
-import { declarationOf, isCodec, isReader, isWriter, wordOf } from "../catalog";
+import { declarationOf } from "../catalog";
 import { fault, live } from "../live";
 import { counted, plural } from "../numbers";
+import { isCodec, isReader, isWriter, wordOf } from "../pipeline/names";
 import { insertStage, moveStage, type Outline, outline, placesOf, pointAfter, removeStage } from "../pipeline/outline";
 import { activeTab, selected } from "../pipeline/tabs";
 import { IconButton } from "./Icon";

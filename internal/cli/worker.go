@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -87,6 +88,10 @@ func (c *Command) newWorker(f *workerFlags) (*worker.Worker, error) {
 	limits, err := f.run.limits()
 	if err != nil {
 		return nil, err
+	}
+	if c.OwnsProcess {
+		limitHeap(limits.Memory)
+		debug.SetGCPercent(400) // batches are garbage at once, and little else is live
 	}
 	if f.state.Path == "" {
 		cache, err := os.UserCacheDir()

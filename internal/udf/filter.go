@@ -198,7 +198,7 @@ func importPath(a *memory.Arena, leaf arrow.Field, values arrow.Array, path []in
 	return cells, err
 }
 
-// keepRows joins the runs of rising rows. Arrow's own filter kernel would add its whole registry to every start-up.
+// keepRows joins the runs of rising rows.
 func keepRows(batch arrow.RecordBatch, rows []int32) (_ arrow.RecordBatch, err error) {
 	if len(rows) == 0 {
 		return Empty(batch.Schema()), nil

@@ -55,6 +55,11 @@ for (const transport of ["stdio", "http"]) {
       await gives("FROM hr.type_of(DATE '2024-01-01')", [["date32"]]);
     });
 
+    test("DuckDB's catalog describes a function", async () => {
+      const sql = "SELECT description, examples, categories, tags['owner'] FROM duckdb_functions() WHERE database_name = 'hr' AND function_name = 'glue'";
+      await gives(sql, [["Join texts.", ["FROM glue('a')"], ["text"], "tests"]]);
+    });
+
     test("rows fan out and vanish", async () => {
       await gives("SELECT n, i::INT FROM t, hr.count_down(t.n) ORDER BY ALL", [[1, 1], [3, 1], [3, 2], [3, 3]]);
       await gives("SELECT n, token FROM t LEFT JOIN LATERAL hr.split_tokens(t.s, ';') ON true ORDER BY ALL", [[0, null], [1, "a"], [1, "b"], [3, "c"]]);

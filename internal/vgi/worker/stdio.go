@@ -13,10 +13,14 @@ const pipeBuffer = 64 << 10
 
 // ServeStreams answers one call at a time until the input ends, which is normal at any point.
 func (w *Worker) ServeStreams(ctx context.Context, input io.Reader, output io.Writer) error {
-	defer w.sinks.sweep(func(*sink) bool { return true })
+	all := func(*sink) bool { return true }
+	defer w.sinks.sweep(all)
 	in, out := bufio.NewReaderSize(input, pipeBuffer), bufio.NewWriterSize(output, pipeBuffer)
 	for {
 		request, err := wire.NewReader(in, w.limit).One()
+		if err == nil && request.Metadata[wire.MethodKey] != wire.Process {
+			w.sinks.sweep(all) // another process may end them, and an open file would keep its space
+		}
 		switch {
 		case err != nil && !errors.Is(err, wire.ErrHungUp):
 			refuse(out, err)

@@ -33,8 +33,10 @@ func Functions() []tablefn.Function {
 		}, func(p *tablefn.Params, cells []string) string { return strings.Join(cells, p.Args.String("mark")) }),
 		perRow(tablefn.Info{Name: "geo", Args: []tablefn.Arg{{Name: "place", Type: text}}},
 			func(_ *tablefn.Params, cells []string) string { return "at " + cells[0] }),
-		perRow(tablefn.Info{Name: "glue", Varargs: &tablefn.Arg{Name: "parts", Type: text}},
-			func(_ *tablefn.Params, cells []string) string { return strings.Join(cells, "+") }),
+		perRow(tablefn.Info{
+			Name: "glue", Varargs: &tablefn.Arg{Name: "parts", Type: text}, Description: "Join texts.", Stability: tablefn.ConsistentWithinQuery,
+			Examples: []tablefn.Example{{SQL: "FROM glue('a')"}}, Categories: []string{"text"}, Tags: map[string]string{"owner": "tests"},
+		}, func(_ *tablefn.Params, cells []string) string { return strings.Join(cells, "+") }),
 		perRow(tablefn.Info{Name: "type_of", Args: []tablefn.Arg{{Name: "value"}}},
 			func(p *tablefn.Params, _ []string) string { return p.InputSchema.Field(0).Type.String() }),
 		perRow(tablefn.Info{
@@ -218,7 +220,8 @@ var cached = tablefn.RowTransform{
 	Info: tablefn.Info{Name: "cached", Args: []tablefn.Arg{{Name: "n", Type: integer}}},
 	Bind: tablefn.Returns(arrow.Field{Name: "stamp", Type: text}),
 	Process: func(p *tablefn.Params, in arrow.RecordBatch) (tablefn.Result, error) {
-		cache := &tablefn.CacheControl{ETag: "v1", NotModified: p.IfNoneMatch == "v1"}
+		cache := &tablefn.CacheControl{ETag: "v1", LastModified: time.Date(2024, 1, 31, 12, 0, 0, 0, time.UTC)}
+		cache.NotModified = p.IfNoneMatch == cache.ETag && p.IfModifiedSince.Equal(cache.LastModified)
 		if cache.NotModified {
 			p.Warn("still fresh")
 			return tablefn.Result{Cache: cache}, nil

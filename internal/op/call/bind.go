@@ -27,7 +27,7 @@ func (s *Step) bind(b *op.Binder, a *callArgs) (op.Bound, error) {
 	}
 	o := &operator{signature: f.Signature(), in: b.In}
 	environment, _ := b.Context.Value(environmentKey{}).(Environment)
-	o.call = &udf.Call{Secrets: environment.SecretValues(), Warn: o.warnings.add}
+	o.call = &udf.Call{Secrets: environment.SecretValues(), Warn: o.warnings.Add}
 	if o.call.Named, err = namedArguments(o.signature, a.Arguments); err != nil {
 		return op.Bound{}, err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -27,7 +26,7 @@ type operator struct {
 	// arguments are a row transform's.
 	arguments []*expr.Expr
 	filters   []tablefn.Filter
-	warnings  warnings
+	warnings  udf.Warnings
 
 	ctx       context.Context
 	cancel    context.CancelFunc
@@ -70,7 +69,7 @@ func (o *operator) Process(t *flow.Task, b *column.Batch) (*column.Batch, error)
 		if err != nil {
 			return nil, err
 		}
-		o.warnings.raise(t, o.signature.Name)
+		o.raise(t, o.warnings.Take())
 		build := func() (*column.Batch, error) { return o.output(t, b, start, result) }
 		if end == b.Len {
 			return build()
@@ -163,7 +162,7 @@ func (o *operator) Finish(t *flow.Task) (flow.Stream, error) {
 	if err := await(t, func() error { return o.pool.end(o.ctx, o.signature.HasFinalize) }); err != nil {
 		return nil, err
 	}
-	if o.warnings.raise(t, o.signature.Name); !o.signature.HasFinalize {
+	if o.raise(t, o.warnings.Take()); !o.signature.HasFinalize {
 		return nil, nil
 	}
 	o.finalized = udf.Pull(o.ctx, o.execution.Finalize)
@@ -182,11 +181,12 @@ func (f finalRows) Next(t *flow.Task) (flow.Load, error) {
 	if err != nil {
 		return nil, err
 	}
-	if record == nil && !o.warnings.pending() {
+	warnings := o.warnings.Take()
+	if record == nil && warnings == nil {
 		return nil, nil
 	}
 	return func(t *flow.Task) (*column.Batch, error) {
-		if o.warnings.raise(t, o.signature.Name); record == nil {
+		if o.raise(t, warnings); record == nil {
 			return nil, nil
 		}
 		return o.importResults(t, record)
@@ -205,29 +205,8 @@ func (o *operator) Close() error {
 	return o.execution.Close()
 }
 
-// warnings wait for a task, since a function raises them from anywhere.
-type warnings struct {
-	mu       sync.Mutex
-	messages []string
-}
-
-func (w *warnings) add(message string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.messages = append(w.messages, message)
-}
-
-func (w *warnings) pending() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return len(w.messages) > 0
-}
-
-func (w *warnings) raise(t *flow.Task, function string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, message := range w.messages {
-		t.Warn(flow.Anywhere, "function_"+function, func() *diag.Error { return diag.Data("function %s: %s", function, message) })
+func (o *operator) raise(t *flow.Task, warnings []string) {
+	for _, message := range warnings {
+		t.Warn(flow.Anywhere, "function_"+o.signature.Name, func() *diag.Error { return diag.Data("function %s: %s", o.signature.Name, message) })
 	}
-	w.messages = nil
 }

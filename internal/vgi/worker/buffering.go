@@ -14,7 +14,7 @@ import (
 // sink is a buffering execution that takes batches. Those calls name only the execution.
 type sink struct {
 	*udf.Run
-	logs *logs
+	logs *udf.Warnings
 }
 
 func savedRequests(s *store.Store) store.Space { return store.Space{Store: s, Name: "worker"} }
@@ -58,7 +58,7 @@ func (u *unary) borrowSink(function string, execution []byte) (*sink, func(), er
 	if err != nil {
 		return nil, nil, fmt.Errorf("function %s: %w", function, err)
 	}
-	s := &sink{logs: new(logs)}
+	s := &sink{logs: new(udf.Warnings)}
 	request.ExecutionID = execution
 	if s.Run, err = u.start(u.ctx, request, s.logs); err != nil {
 		return nil, nil, err

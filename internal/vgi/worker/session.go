@@ -60,7 +60,7 @@ func (s *server) reply(ctx context.Context, current *session, frame *wire.Frame,
 		err = current.save(ctx) // any batch may be the last
 	}
 	output := wire.NewWriter(out, current.run.OutputSchema())
-	current.logs.writeTo(output)
+	output.Warn(current.logs.Take())
 	if output.Fail(err); frame == nil || err != nil {
 		_, _ = output.Close(), current.Close()
 		return err

@@ -74,7 +74,7 @@ func (s *stream) lockstep(ctx context.Context, in *wire.Reader, out *bufio.Write
 		default:
 			frame, err = s.turn(ctx, frame)
 		}
-		if s.logs.writeTo(output); frame == nil {
+		if output.Warn(s.logs.Take()); frame == nil {
 			output.Fail(s.run.Blame(err))
 			return output.Close()
 		}

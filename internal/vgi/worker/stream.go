@@ -15,14 +15,14 @@ import (
 // stream is one call of init: an exchange of batches, or a producer of final ones.
 type stream struct {
 	run  *udf.Run
-	logs *logs
+	logs *udf.Warnings
 	// One of these is set.
 	exchange udf.Substream
 	producer *udf.Puller
 }
 
 // start begins or joins the execution that a request names.
-func (w *Worker) start(ctx context.Context, request *wire.InitRequest, logs *logs) (*udf.Run, error) {
+func (w *Worker) start(ctx context.Context, request *wire.InitRequest, logs *udf.Warnings) (*udf.Run, error) {
 	bind, err := wire.FromRecord[wire.BindRequest](request.BindCall)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (w *Worker) start(ctx context.Context, request *wire.InitRequest, logs *log
 
 // open starts a stream, which lives as long as ctx at most.
 func (w *Worker) open(ctx context.Context, frame *wire.Frame) (*stream, error) {
-	s := &stream{logs: new(logs)}
+	s := &stream{logs: new(udf.Warnings)}
 	return s, udf.Guard(func() error {
 		if err := checkVersion(frame); err != nil {
 			return err

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -36,36 +35,17 @@ func New(functions []*udf.Local, folder *store.Folder, limit int) *Worker {
 	return &Worker{functions: functions, folder: folder, limit: limit, sinks: newExpiring[*sink](folder.Expiry)}
 }
 
-// logs holds a call's warnings until there is a stream to write them to.
-type logs struct {
-	mu       sync.Mutex
-	messages []string
-}
-
-func (l *logs) add(message string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.messages = append(l.messages, message)
-}
-
-func (l *logs) writeTo(w *wire.Writer) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	w.Warn(l.messages)
-	l.messages = nil
-}
-
 // unary is one call of any method but init.
 type unary struct {
 	*Worker
 	ctx     context.Context
 	request *wire.Frame
-	logs    *logs
+	logs    *udf.Warnings
 }
 
 // answer writes the reply to a unary call. It returns the call's failure, which the reply tells too.
 func (w *Worker) answer(ctx context.Context, request *wire.Frame, out io.Writer) error {
-	u := &unary{w, ctx, request, new(logs)}
+	u := &unary{w, ctx, request, new(udf.Warnings)}
 	var result any
 	err := udf.Guard(func() (err error) {
 		if err = checkVersion(request); err == nil {
@@ -74,7 +54,7 @@ func (w *Worker) answer(ctx context.Context, request *wire.Frame, out io.Writer)
 		return err
 	})
 	stream := wire.NewWriter(out, wire.Batch(wire.Reply{}).Schema())
-	u.logs.writeTo(stream)
+	stream.Warn(u.logs.Take())
 	if stream.Fail(err); err == nil {
 		reply := wire.Frame{RecordBatch: wire.Batch(wire.Reply{Result: wire.Record(result)}), Metadata: wire.Metadata{}}
 		if id, ok := request.Metadata[wire.RequestIDKey]; ok {
@@ -178,12 +158,12 @@ func (u *unary) listFunctions() (any, error) {
 }
 
 // resolve finds the function that a bind calls.
-func (w *Worker) resolve(request *wire.BindRequest, logs *logs) (*udf.Local, *udf.Call, error) {
+func (w *Worker) resolve(request *wire.BindRequest, logs *udf.Warnings) (*udf.Local, *udf.Call, error) {
 	call, err := request.Call()
 	if err != nil {
 		return nil, nil, fmt.Errorf("function %s: %w", request.FunctionName, err)
 	}
-	call.Warn = logs.add
+	call.Warn = logs.Add
 	// Only row transforms share names.
 	count := len(call.Positional)
 	for _, s := range w.signatures() {

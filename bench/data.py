@@ -50,6 +50,11 @@ def orders(rows: int, words: list[str] = ENGLISH, long_notes: bool = False) -> I
         )
 
 
+def tenth(rows: int) -> Iterator[Any]:
+    for start, block in zip(range(0, rows // 10, BLOCK_ROWS), orders(rows)):
+        yield block.head(rows // 10 - start)
+
+
 def customers(rows: int) -> Iterator[Any]:
     random, count = np.random.default_rng(8), max(rows // 10, 1)
     segments = pl.Series(["retail", "trade", "public"]).gather(random.integers(3, size=count))
@@ -101,6 +106,7 @@ def write_gzip(rows: int, file: BinaryIO) -> None:
 
 WRITERS: dict[str, Callable[[int, BinaryIO], None]] = {
     "orders.csv": functools.partial(write_csv, orders),
+    "tenth.csv": functools.partial(write_csv, tenth),
     "customers.csv": functools.partial(write_csv, customers),
     "accounts.csv": functools.partial(write_csv, accounts),
     "wide.csv": functools.partial(write_csv, wide),

@@ -41,9 +41,9 @@ def lookup(job: str, rows: int, megabytes: int) -> str:
     return data.path("accounts.csv", accounts).name if job == "join" else ""
 
 
-def headrace(job: str, rows: int, megabytes: int, bounded: bool = True) -> Cost:
+def headrace(job: str, rows: int, megabytes: int, bounded: bool = True, source: str = "orders.csv") -> Cost:
     steps, budget = JOBS[job][0].format(lookup=lookup(job, rows, megabytes)), f"{megabytes}MB" if bounded else "1TB"
-    return measure([binary(), "-q", "--memory", budget, f"csv | {steps} | csv", data.path("orders.csv", rows)], OUT)
+    return measure([binary(), "-q", "--memory", budget, f"csv | {steps} | csv", data.path(source, rows)], OUT)
 
 
 def peers(job: str, rows: int, megabytes: int) -> str:
@@ -65,7 +65,7 @@ def compare(jobs: list[str], rows: int, with_peers: bool) -> Iterator[list[str]]
         bounded = headrace(job, rows, megabytes)
         if digest(OUT) != want:
             sys.exit(f"{job} gives other bytes under {megabytes} MB")
-        growth = bounded.seconds / headrace(job, rows // 10, megabytes).seconds
+        growth = bounded.seconds / headrace(job, rows, megabytes, source="tenth.csv").seconds
         costs = [f"{cost.seconds:.1f} ({cost.peak_mb:.0f})" for cost in (unbounded, bounded)]
         ratios = [f"{bounded.seconds / unbounded.seconds:.1f}×", f"{growth:.0f}×"]
         yield [job, f"{megabytes} MB", *costs, *ratios, peers(job, rows, megabytes) if with_peers else ""]
@@ -79,7 +79,7 @@ def main() -> None:
     args = parser.parse_args()
     size = data.path("orders.csv", args.rows).stat().st_size / 1e6
     print(f"{size:.0f} MB of orders from {args.rows // 10:,} customers; seconds (peak MB)")
-    header = ["Job", "Budget", "Unbounded", "Bounded", "Ratio", "Against a tenth of the rows", "Peers"]
+    header = ["Job", "Budget", "Unbounded", "Bounded", "Ratio", "Against its first tenth", "Peers"]
     table(header, compare(args.only.split(","), args.rows, not args.no_peers))
 
 

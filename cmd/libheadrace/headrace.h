@@ -162,10 +162,13 @@ size_t hr_batch_get_string_len(const hr_batch *batch, size_t row, size_t col);
 /* ---- Plans. Free each char * with hr_string_free. On an error the result is NULL, and *error is set unless error is NULL. ---- */
 
 char *hr_compile_dsl(const char *dsl, size_t len, char **error);
+/* The steps as one DuckDB query over the table input_data. */
+char *hr_compile_to_sql(const char *dsl, size_t len, char **error);
 void hr_string_free(char *text);
 
 hr_ir_plan *hr_ir_plan_from_json(const char *json, size_t len, char **error);
 char *hr_ir_plan_to_json(const hr_ir_plan *plan);
+char *hr_ir_plan_to_sql(const hr_ir_plan *plan, char **error);
 hr_pipeline *hr_pipeline_create_from_ir(const hr_ir_plan *plan);
 void hr_ir_plan_destroy(hr_ir_plan *plan);
 

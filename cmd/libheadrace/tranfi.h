@@ -58,9 +58,11 @@
 #define tf_batch_get_string hr_batch_get_string
 #define tf_batch_get_date hr_batch_get_date
 #define tf_batch_get_timestamp hr_batch_get_timestamp
+#define tf_compile_to_sql hr_compile_to_sql
 #define tf_compile_dsl hr_compile_dsl
 #define tf_string_free hr_string_free
 #define tf_ir_plan_from_json hr_ir_plan_from_json
+#define tf_ir_plan_to_sql hr_ir_plan_to_sql
 #define tf_ir_plan_to_json hr_ir_plan_to_json
 #define tf_pipeline_create_from_ir hr_pipeline_create_from_ir
 #define tf_ir_plan_destroy hr_ir_plan_destroy

@@ -12,6 +12,7 @@ import (
 // flags are the options of a pipeline's run.
 type flags struct {
 	functionFlags
+	sqlFlags
 	// sniff is set by the recipe of that name.
 	sniff  bool
 	engine string
@@ -43,11 +44,12 @@ func (f *flags) set() *pflag.FlagSet {
 	set.StringVar(&f.errors, "errors", "", "write the errors channel to `FILE` (default: standard error)")
 	set.StringVar(&f.samples, "samples", "", "write the samples channel to `FILE`")
 	set.StringVar(&f.statsJSON, "stats-json", "", "write the statistics to `FILE`, or with - to standard error")
-	set.StringVar(&f.engine, "engine", "native", "run on `ENGINE`: native, or spark with the command that pip installs (see --engine spark --help)")
+	set.StringVar(&f.engine, "engine", "native", "run on `ENGINE`: native, duckdb through that command, or spark with the command that pip installs (see --engine spark --help)")
 	f.addTo(set)
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "print no statistics; warnings still show")
 	set.BoolVarP(&f.progress, "progress", "p", false, "show progress on standard error")
 	set.BoolVarP(&f.printPlan, "json", "j", false, "print the pipeline as a JSON plan, and do not run it")
+	f.declare(set)
 	set.BoolVar(&f.explain, "explain", false, "describe the pipeline's steps and their memory, and do not run it")
 	set.BoolVarP(&f.listRecipes, "recipes", "R", false, "list the built-in recipes")
 	set.BoolVar(&f.raw, "raw", false, "make profile write CSV on a terminal too")

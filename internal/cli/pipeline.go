@@ -29,7 +29,7 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 		return c.listRecipes()
 	case f.version:
 		return c.print("headrace " + engine.Version + "\n")
-	case f.engine != "native":
+	case f.engine != "native" && f.engine != "duckdb":
 		return refuseEngine(f.engine)
 	case f.threads < 0 || f.threads > engine.MaxThreads:
 		return diag.Usage("--threads must be from 1 to %d, and is %d", engine.MaxThreads, f.threads)
@@ -43,14 +43,17 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	if f.printPlan {
-		return c.print(string(p.JSON()) + "\n")
+	if printed, err := c.printTarget(p, &f); printed {
+		return err
 	}
 	if f.pipelineFile == "" {
 		c.fitRecipe(p, set.Arg(0), &f, c.writesToTerminal(&f))
 	}
 	limits, err := f.limits()
 	if err != nil {
+		return err
+	}
+	if p, err = f.onEngine(p, limits); err != nil {
 		return err
 	}
 	if f.explain {

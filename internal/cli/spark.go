@@ -67,5 +67,5 @@ func refuseEngine(name string) error {
 	if name == "spark" {
 		return diag.Usage("--engine spark needs the command that pip installs").WithFix("Install the Python package with its extra spark; docs/spark.md says how.")
 	}
-	return diag.Unknown("engine", name, []string{"native", "spark"})
+	return diag.Unknown("engine", name, []string{"native", "duckdb", "spark"})
 }

@@ -17,6 +17,9 @@ func methods() map[string]method {
 		"declarations": typed(declarations),
 		"open":         typed(openRun),
 		"step":         typed(stepRun),
+		"sql":          typed(compileSQL),
+		"query":        typed(query),
+		"answer":       typed(answer),
 		"close":        typed(closeHandle),
 
 		"transform.window":   typed(transformWindow),

@@ -19,6 +19,7 @@ import (
 
 type openParams struct {
 	pipelineParams
+	engineParams
 	// Dir is the host's working folder.
 	Dir string `json:"dir"`
 	// InputFiles are read by the engine. Without them the host pushes the input.
@@ -83,8 +84,9 @@ func openRun(c *call, params *openParams) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := new(output.Files)
-	if params.QuarantineFile != "" {
+	files, r := new(output.Files), NewRun(c.ctx)
+	p, err = c.onEngine(&params.engineParams, p, &options, r)
+	if params.QuarantineFile != "" && err == nil {
 		options.Channels[flow.Rejects], err = files.Create(options.InDir(params.QuarantineFile))
 	}
 	if params.OutputFile != "" && err == nil {
@@ -93,9 +95,9 @@ func openRun(c *call, params *openParams) (any, error) {
 	if err != nil {
 		files.Discard()
 		release()
+		r.cancel()
 		return nil, err
 	}
-	r := NewRun(c.ctx)
 	if r.preview = view; view != nil {
 		view.Watch(&options)
 	}

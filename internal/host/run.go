@@ -31,6 +31,8 @@ const (
 	Busy State = "busy"
 	// Hungry means that all complete rows are processed, and the run needs input or its end.
 	Hungry State = "hungry"
+	// Querying means that the run waits for the host's DuckDB: see the methods query and answer.
+	Querying State = "querying"
 	// Done means that the run has ended, well or not.
 	Done State = "done"
 )
@@ -56,6 +58,7 @@ type Run struct {
 	heldSize   int
 	progress   engine.Progress
 	outcome    *Outcome
+	job        *pendingJob
 }
 
 // Outcome is how a run ended.
@@ -165,6 +168,8 @@ func (r *Run) report(due bool) (Report, bool) {
 	switch {
 	case r.outcome != nil:
 		report.State = Done
+	case r.job != nil:
+		report.State = Querying
 	case r.hungry:
 		report.State = Hungry
 	case r.heldSize == 0 && !due:

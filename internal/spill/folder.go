@@ -41,7 +41,8 @@ func (f Folder) Check() error {
 	return nil
 }
 
-func (f Folder) path() string {
+// Path is the folder's place.
+func (f Folder) Path() string {
 	if f != "" {
 		return string(f)
 	}
@@ -51,7 +52,7 @@ func (f Folder) path() string {
 // Create makes a 0600 file in a new 0700 folder, and unlinks both at once where the system allows,
 // so that not even a killed run leaves data behind.
 func (f Folder) Create() (File, error) {
-	private, err := os.MkdirTemp(f.path(), "headrace-spill-")
+	private, err := os.MkdirTemp(f.Path(), "headrace-spill-")
 	// In a browser the calls on files are not there.
 	if runtime.GOOS == "wasip1" && errors.Is(err, syscall.ENOSYS) {
 		return nil, diag.Data("the state passes the memory budget, and a browser cannot spill").WithFix("Raise the memory option, or use the command.")
@@ -71,7 +72,7 @@ func (f Folder) Create() (File, error) {
 }
 
 func (f Folder) failure(cause error) error {
-	return diag.System(cause, "spill to %s", f.path()).WithFix("Name a writable folder with more room in --spill-dir, or raise --memory.")
+	return diag.System(cause, "spill to %s", f.Path()).WithFix("Name a writable folder with more room in --spill-dir, or raise --memory.")
 }
 
 // linked is a file whose folder could not be removed while it was open.

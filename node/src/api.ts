@@ -5,9 +5,8 @@ import type { Step, Steps } from "./builders/step.js";
 import { VERSION } from "./builders/version.js";
 import type { Recipe } from "./declarations.js";
 import { call } from "./engine.js";
-import { PipelineError } from "./errors.js";
 import type { BatchFunction } from "./functions.js";
-import { type Path, Pipeline } from "./pipeline.js";
+import { type EngineName, type Path, Pipeline } from "./pipeline.js";
 
 export * as codec from "./builders/codec.js";
 export * as ops from "./builders/ops.js";
@@ -26,15 +25,19 @@ export { safeTransformLimits, TransformPlan, TransformRecipe } from "./transform
  */
 export function pipeline(
   steps: Steps | Pipeline | readonly (Step | BatchFunction)[],
-  { engine = "native", functions }: { engine?: "native"; functions?: Record<string, BatchFunction> } = {},
+  { engine, functions }: { engine?: EngineName; functions?: Record<string, BatchFunction> } = {},
 ): Pipeline {
-  if (engine !== "native") throw new PipelineError(`unknown engine ${JSON.stringify(engine)}`);
-  return new Pipeline(steps, functions);
+  return new Pipeline(steps, functions, engine);
 }
 
 /** Checks a pipeline, and returns its JSON plan. */
 export async function compileDsl(dsl: Steps | Pipeline): Promise<string> {
   return (await call<{ plan: string }>("compile", { pipeline: new Pipeline(dsl).toString() })).plan;
+}
+
+/** Returns a pipeline's steps as one query over the table input_data. */
+export function compileToSql(dsl: Steps | Pipeline, { dialect }: { dialect?: string } = {}): Promise<string> {
+  return call("sql", { pipeline: new Pipeline(dsl).toString(), dialect });
 }
 
 /** Writes a pipeline's JSON plan to a file, which `headrace -f` also runs. */

@@ -1,5 +1,7 @@
 // The loops that step a session: one for an engine that answers later, and one for an engine that answers at once.
+import type { Step } from "./builders/step.js";
 import { type Bytes, type Data, EMPTY, isData } from "./bytes.js";
+import { answer, type Database } from "./duckdb.js";
 import type { Engine, Reply } from "./protocol.js";
 import type { Result } from "./result.js";
 import type { Session, StepResult } from "./session.js";
@@ -23,16 +25,19 @@ const syncCloser = (engine: SyncEngine, handle: number) => () => {
   }
 };
 
-/** Yields the main output. The engine waits while the consumer does. */
-export async function* drive<B extends Uint8Array>(engine: Engine, session: Session<B>, source: Source): AsyncGenerator<B, Result<B>> {
+/** Yields the main output. The engine waits while the consumer does. With a database, that runs the steps. */
+export async function* drive<B extends Uint8Array>(engine: Engine, session: Session<B>, source: Source, database?: Database): AsyncGenerator<B, Result<B>> {
   session.start();
   const chunks = chunksOf(session, source);
   let close: (() => Promise<unknown>) | undefined;
   try {
-    const { handle } = (await engine.call<{ handle: number }>("open", session.params, session.body)).result;
+    const params = database ? { ...session.params, engine: "duckdb" } : session.params;
+    const { handle, reader } = (await engine.call<{ handle: number; reader?: Step }>("open", params, session.body)).result;
+    session.reader = reader;
     close = closer(engine, handle);
     abandoned.register(session, close, session);
     while (session.state !== "done") {
+      if (session.state === "querying" && database) await unless([session.signal], answer(engine, handle, database, session.signal));
       const chunk = session.state === "hungry" ? (await unless([session.signal, engine.lost], chunks.next())).value : EMPTY;
       const reply = await unless([session.signal], engine.call<StepResult>("step", { handle, finish: !chunk }, chunk));
       const output = session.take(reply, chunk);

@@ -6,10 +6,14 @@ import { pipelineText, type Step, type Steps } from "./builders/step.js";
 import { type Bytes, EMPTY } from "./bytes.js";
 import { chained } from "./chain.js";
 import { complete, drive, type Source } from "./drive.js";
+import { nodeDatabase } from "./duckdb.js";
 import { engine } from "./engine.js";
+import { PipelineError } from "./errors.js";
 import type { BatchFunction } from "./functions.js";
 import type { Result } from "./result.js";
 import { type CommonOptions, type Platform, Session } from "./session.js";
+
+export type EngineName = "native" | "duckdb";
 
 export type Path = string | URL;
 
@@ -39,8 +43,11 @@ const pathOf = (path: Path): string => (path instanceof URL ? fileURLToPath(path
 export class Pipeline {
   readonly #text: string;
   readonly #functions: Record<string, BatchFunction>;
+  readonly #engine: EngineName;
 
-  constructor(steps: Steps | Pipeline | readonly (Step | BatchFunction)[], functions: Record<string, BatchFunction> = {}) {
+  constructor(steps: Steps | Pipeline | readonly (Step | BatchFunction)[], functions: Record<string, BatchFunction> = {}, engine?: EngineName) {
+    this.#engine = engine ?? (steps instanceof Pipeline ? steps.#engine : "native");
+    if (!["native", "duckdb"].includes(this.#engine)) throw new PipelineError(`unknown engine ${JSON.stringify(engine)}`);
     this.#functions = { ...(steps instanceof Pipeline && steps.#functions), ...functions };
     if (steps instanceof Pipeline) this.#text = steps.#text;
     else this.#text = pipelineText(Array.isArray(steps) ? steps.map((step: Step | BatchFunction) => this.#step(step)) : (steps as Steps));
@@ -87,12 +94,12 @@ export class Pipeline {
   }
 
   #outputs(options: RunOptions = {}, collects: boolean): AsyncGenerator<Buffer, Result<Buffer>> {
-    if (Object.keys(this.#functions).length === 0) return runOnce(this.#text, options, collects);
+    if (this.#engine === "duckdb" || Object.keys(this.#functions).length === 0) return runOnce(this.#text, options, collects, this.#engine);
     return chained(this.#text, this.#functions, options, collects, runOnce);
   }
 }
 
-async function* runOnce(pipeline: string, options: RunOptions, collects: boolean): AsyncGenerator<Buffer, Result<Buffer>> {
+async function* runOnce(pipeline: string, options: RunOptions, collects: boolean, on?: EngineName): AsyncGenerator<Buffer, Result<Buffer>> {
   const { input, inputStream, inputFile, inputFiles, outputFile, quarantineFile, ...rest } = options;
   if ([input, inputStream, inputFile, inputFiles].filter((given) => given != null).length !== 1) {
     throw new TypeError("give exactly one of input, inputStream, inputFile and inputFiles");
@@ -107,5 +114,5 @@ async function* runOnce(pipeline: string, options: RunOptions, collects: boolean
   // A stream that fails while the engine starts keeps its error for the reader.
   if (source instanceof Readable) source.on("error", () => undefined);
   const session = new Session(pipeline, { ...rest, ...paths }, node, collects);
-  return yield* drive(await engine(), session, source);
+  return yield* drive(await engine(), session, source, on === "duckdb" ? await nodeDatabase() : undefined);
 }

@@ -2,7 +2,7 @@
 
 export const inNode = typeof process === "object" && typeof process.versions?.node === "string";
 
-/** Imports one of Node's modules in a way that bundlers leave alone. */
-export function builtin<T>(name: `node:${string}`): Promise<T> {
+/** Imports a module that only Node.js has, in a way that bundlers leave alone. */
+export function builtin<T>(name: `node:${string}` | "@duckdb/node-api"): Promise<T> {
   return import(/* @vite-ignore */ /* webpackIgnore: true */ name) as Promise<T>;
 }

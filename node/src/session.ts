@@ -1,5 +1,5 @@
 // One run as the host sees it, with no input or output of its own: drive.ts moves the bytes.
-import { argumentName } from "./builders/step.js";
+import { argumentName, type Step } from "./builders/step.js";
 import { type Bytes, ByteQueue, bytesOf, concat, type Data, EMPTY } from "./bytes.js";
 import { errorFrom, type Fault, type HeadraceWarning, warningFrom } from "./errors.js";
 import { inNode } from "./platform.js";
@@ -44,7 +44,7 @@ export const portable: Platform<Bytes> = {
 };
 
 export interface StepResult {
-  state: "busy" | "hungry" | "done";
+  state: "busy" | "hungry" | "querying" | "done";
   sizes: number[];
   progress: { rows_in: number; rows_out: number; bytes_in: number; bytes_out: number };
   warnings?: Fault[];
@@ -59,6 +59,8 @@ export class Session<B extends Uint8Array> {
   readonly body: Bytes;
   readonly signal?: AbortSignal;
   state: StepResult["state"];
+  /** The step that would read the output back, once the run is open. */
+  reader?: Step;
 
   private readonly chunkSize: number;
   private readonly hooks: CommonOptions<B>;

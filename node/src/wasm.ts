@@ -3,9 +3,11 @@ import { browserSession } from "./browser-session.js";
 import { pipelineText, type Steps } from "./builders/step.js";
 import type { Bytes, Data } from "./bytes.js";
 import type { Declarations, Recipe } from "./declarations.js";
-import { driveSync } from "./drive.js";
+import { complete, drive, driveSync, type Source } from "./drive.js";
+import { type DuckDBWasm, wasmDatabase } from "./duckdb.js";
 import { Handles } from "./handles.js";
 import { Instance, type WasmSource } from "./instance.js";
+import type { Engine } from "./protocol.js";
 import type { Result } from "./result.js";
 import type { CommonOptions } from "./session.js";
 import { TransformCancelToken, TransformHost } from "./transform.js";
@@ -18,7 +20,7 @@ export { DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, Pipe
 export type { Progress, Result } from "./result.js";
 export type { CommonOptions as RunOptions } from "./session.js";
 export type * from "./transform.js";
-export type { Headrace };
+export type { DuckDBWasm, Headrace };
 
 /** The engine. Its calls are synchronous; headrace/wasm/worker keeps them off a page's thread. */
 class Headrace extends Handles {
@@ -48,6 +50,23 @@ class Headrace extends Handles {
   /** Yields the output as it is made. */
   iterChunks(steps: Steps, input: Data | Iterable<Data>, options: Omit<CommonOptions, "onOutput" | "collectOutput"> = {}): Generator<Bytes, unknown> {
     return driveSync(this.engine, browserSession(steps, options, false), input);
+  }
+
+  /** Runs the steps on an instantiated DuckDB-WASM. `rows` is the output read back as objects, if its format can be. */
+  async runDuckDB(db: DuckDBWasm, steps: Steps, input: Source, options: CommonOptions = {}): Promise<Result & { readonly rows: Record<string, unknown>[] }> {
+    const instance = this.engine;
+    const later: Engine = { lost: instance.lost, call: <T>(method: string, params?: object, body?: Bytes) => Promise.resolve(instance.callSync<T>(method, params, body)) };
+    const session = browserSession(steps, options, true);
+    session.params.engine_in_memory = true;
+    const result = await complete(drive(later, session, input, wasmDatabase(db)), options.onOutput);
+    let rows: unknown;
+    const read = (): unknown => (rows ??= session.reader ? JSON.parse(this.run([session.reader, { op: "codec.json.encode", args: {} }], result.output).outputText) : []);
+    return Object.defineProperty(result, "rows", { get: read }) as Result & { readonly rows: Record<string, unknown>[] };
+  }
+
+  /** Returns a pipeline's steps as one query over the table input_data. */
+  compileToSql(steps: Steps, { dialect }: { dialect?: string } = {}): string {
+    return this.engine.callSync<string>("sql", { pipeline: pipelineText(steps), dialect }).result;
   }
 
   /** Checks a pipeline, and returns its JSON plan. */

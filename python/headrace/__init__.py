@@ -7,7 +7,7 @@ result = headrace.pipeline('csv | filter "qty > 5" | csv').run(input_file="order
 from . import codec, ops
 from ._errors import DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, PipelineError
 from ._functions import Function
-from ._pipeline import Pipeline, compile_dsl, expr, load_recipe, pipeline, recipes, save_recipe, version
+from ._pipeline import Pipeline, compile_dsl, compile_to_sql, expr, load_recipe, pipeline, recipes, save_recipe, version
 from ._result import Result
 from ._run import Progress
 from ._step import Step
@@ -42,6 +42,7 @@ __all__ = [
     "TransformRecipe",
     "codec",
     "compile_dsl",
+    "compile_to_sql",
     "expr",
     "load_recipe",
     "ops",

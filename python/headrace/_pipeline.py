@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, Callable, Union
 
-from . import _frames
+from . import _duckdb, _frames
 from ._chain import Chain
 from ._child import call, to_json
 from ._errors import HeadraceError, PipelineError
@@ -28,7 +28,10 @@ Steps = Union[str, Mapping[str, Any], Iterable[Union[Mapping[str, Any], AnyFunct
 class Pipeline:
     """A pipeline, which is checked when it runs. It can be pickled, and run many times at once."""
 
-    def __init__(self, steps: Steps, functions: Mapping[str, AnyFunction] | None = None) -> None:
+    def __init__(self, steps: Steps, functions: Mapping[str, AnyFunction] | None = None, engine: str | None = None) -> None:
+        if engine not in (None, "native", "duckdb"):
+            raise PipelineError(f"unknown engine {engine!r}")
+        self._engine: str | None = engine or (steps._engine if isinstance(steps, Pipeline) else None)
         self._text: str
         self._functions: dict[str, Function] = dict(steps._functions) if isinstance(steps, Pipeline) else {}
         self._functions.update((name, _function(function)) for name, function in (functions or {}).items())
@@ -53,6 +56,9 @@ class Pipeline:
         return {"op": "call", "args": {"function": name}}
 
     def _run(self, options: Options, **params: Any) -> Run | Chain:
+        if self._engine == "duckdb":
+            _duckdb.require()
+            return Run(self._text, options, engine=self._engine, **params)
         if self._functions:
             return Chain(self._text, self._functions, options, **params)
         return Run(self._text, options, **params)
@@ -121,18 +127,16 @@ def pipeline(
 ) -> Pipeline:
     """Makes a pipeline from the pipe language, a recipe's name, a JSON plan or a list of steps.
 
-    recipe is a built-in recipe's name, or what load_recipe takes.
+    recipe is a built-in recipe's name, or what load_recipe takes. engine is "native" or "duckdb".
     A function over batches can stand in a list of steps, or in functions for `call NAME` to run.
     """
-    if engine not in (None, "native"):
-        raise PipelineError(f"unknown engine {engine!r}")
     if steps is not None and recipe is None:
-        return Pipeline(steps, functions)
+        return Pipeline(steps, functions, engine)
     if steps is not None or recipe is None:
         raise ValueError("give either steps or recipe")
     if isinstance(recipe, str) and any(recipe.lower() == known["name"] for known in recipes()):
-        return Pipeline(recipe)
-    return Pipeline(load_recipe(recipe), functions)
+        return Pipeline(recipe, engine=engine)
+    return Pipeline(load_recipe(recipe), functions, engine)
 
 
 def expr(text: str) -> str:
@@ -143,6 +147,11 @@ def expr(text: str) -> str:
 def compile_dsl(dsl: Steps) -> str:
     """Checks a pipeline, and returns its JSON plan."""
     return str(call("compile", {"pipeline": Pipeline(dsl)._text})["plan"])
+
+
+def compile_to_sql(dsl: Steps, dialect: str = "duckdb") -> str:
+    """Returns a pipeline's steps as one query over the table input_data."""
+    return str(call("sql", {"pipeline": Pipeline(dsl)._text, "dialect": dialect}))
 
 
 def save_recipe(steps: Steps, path: Path) -> None:

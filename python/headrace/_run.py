@@ -7,7 +7,7 @@ import os
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Callable, Literal, NamedTuple, TypedDict
 
-from . import _frames
+from . import _duckdb, _frames
 from ._child import Bytes, Child, borrow
 from ._errors import HeadraceError, HeadraceWarning, error_from, warn_of
 from ._step import Path, Step
@@ -101,6 +101,8 @@ class Run:
     def _steps(self, child: Child, handle: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
         reply: dict[str, Any] = {"state": "busy" if "input_files" in self._params else "hungry"}
         while reply["state"] != "done":
+            if reply["state"] == "querying":
+                _duckdb.answer(child, handle)
             chunk = next(self._chunks, None) if reply["state"] == "hungry" else b""
             reply, body = child.call("step", {**handle, "finish": chunk is None}, chunk or b"")
             self.progress = Progress(**reply["progress"])

@@ -263,6 +263,11 @@ static void plans_and_recipes(void) {
     tf_string_free(error);
     tf_ir_plan *plan = tf_ir_plan_from_json(json, strlen(json), &error);
     assert(!error && tf_ir_plan_validate(plan) == TF_OK && tf_ir_plan_infer_schema(plan) == TF_OK);
+    char *sql = tf_compile_to_sql(OLDER, strlen(OLDER), &error), *lowered = tf_ir_plan_to_sql(plan, &error);
+    assert(strstr(sql, "\"age\" > 25"));
+    SAME(lowered, sql);
+    tf_string_free(sql);
+    tf_string_free(lowered);
     char *again = tf_ir_plan_to_json(plan);
     SAME(again, json);
     tf_pipeline *p = tf_pipeline_create_from_ir(plan);

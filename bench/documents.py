@@ -59,11 +59,14 @@ def generate(path: Path, rows: int) -> None:
 
 
 def run_polars(folder: Path) -> None:
-    """One lazy, streaming scan feeds both files."""
+    """One lazy, streaming scan feeds both files, which are synced as those of Headrace are."""
     read = pl.scan_csv(folder / "in.csv", infer_schema=False, row_index_name="row", row_index_offset=1)
     parsed = read.with_columns(
         _email=pl.col("email").str.to_lowercase(),
-        _price=pl.col("price").str.replace_many(["$", ","], "").cast(pl.Float64, strict=False),
+        _price=pl.col("price")
+        .str.strip_prefix("$")
+        .str.replace_all(",", "", literal=True)
+        .cast(pl.Float64, strict=False),
         _qty=pl.col("qty").cast(pl.Int64, strict=False),
         _day=pl.col("day").str.to_date("%d/%m/%Y", strict=False),
     )
@@ -85,7 +88,10 @@ def run_polars(folder: Path) -> None:
     rejects = judged.filter(pl.col("operation").is_not_null()).select(
         "row", "operation", record=pl.struct("id", "name", "email", "city", "price", "qty", "day")
     )
-    sinks = [clean.sink_csv(folder / "polars.csv", lazy=True), rejects.sink_ndjson(folder / "polars.jsonl", lazy=True)]
+    sinks = [
+        clean.sink_csv(folder / "polars.csv", lazy=True, sync_on_close="all"),
+        rejects.sink_ndjson(folder / "polars.jsonl", lazy=True, sync_on_close="all"),
+    ]
     pl.collect_all(sinks, engine="streaming")
 
 

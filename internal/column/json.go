@@ -1,6 +1,9 @@
 package column
 
-import "github.com/headrace/headrace/internal/number"
+import (
+	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/number"
+)
 
 // AppendJSON appends a cell as a JSON value. A number keeps its spelling where JSON allows it, a
 // null marker becomes null, and a cell that does not fit its column becomes a string.
@@ -124,4 +127,26 @@ func (s Schema) AppendJSONRow(dst []byte, b *Batch, row int) []byte {
 		dst = dst[:len(dst)-1]
 	}
 	return append(dst, '}')
+}
+
+// Objects returns a column that has each of b's rows as a JSON object, and spells only those that are asked for.
+func (s Schema) Objects(b *Batch) Column { return Lazy(&objects{s, b.WithColumns(b.Columns)}, 0) }
+
+type objects struct {
+	schema Schema
+	batch  *Batch
+}
+
+func (o *objects) Load(a *memory.Arena, _ int, rows []int32, count int) Vector {
+	b := o.batch.Pick(o.schema.All())
+	if rows != nil {
+		b = b.Take(rows)
+	}
+	out := NewBuilder(a, count)
+	var text []byte
+	for row := range count {
+		text = o.schema.AppendJSONRow(text[:0], b, row)
+		out.PutText(row, JSON, text)
+	}
+	return out.Vector
 }

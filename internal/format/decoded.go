@@ -3,7 +3,6 @@ package format
 import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
-	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op/audit"
 )
 
@@ -27,35 +26,8 @@ func (in *Input) Locate(b *column.Batch, schema column.Schema, firstRow int64, l
 		b.Hidden[column.RowNumber] = column.Lazy(&column.Counter{Start: firstRow, Step: 1}, 0)
 	}
 	if in.Records {
-		b.Hidden[column.Record] = column.Lazy(&objects{schema, b.WithColumns(b.Columns)}, 0)
+		b.Hidden[column.Record] = schema.Objects(b)
 	}
-}
-
-// objects is the source of the hidden column Record: each row as a JSON object.
-type objects struct {
-	schema column.Schema
-	batch  *column.Batch
-}
-
-func (o *objects) Load(a *memory.Arena, _ int, rows []int32, count int) column.Vector {
-	b := o.batch.Pick(o.schema.All())
-	if rows != nil {
-		b = b.Take(rows)
-	}
-	out := column.NewBuilder(a, count)
-	var text []byte
-	for row := range count {
-		text = append(text[:0], '{')
-		for i := range o.schema {
-			if i > 0 {
-				text = append(text, ',')
-			}
-			cells := b.Cells(i)
-			text = o.schema[i].AppendJSON(append(column.AppendJSONString(text, o.schema[i].Name), ':'), cells.At(row))
-		}
-		out.PutText(row, column.JSON, append(text, '}'))
-	}
-	return out.Vector
 }
 
 // TableOf is Table for an input that is not text.

@@ -69,7 +69,7 @@ func (p *parser) Parse(t *flow.Task, data []byte, final bool) format.Parsed {
 	if parsed.Batch != nil {
 		rows = parsed.Batch.Len
 		if p.text.Records {
-			parsed.Batch.Hidden[column.Record] = column.Lazy(&records{p.schema, parsed.Batch.WithColumns(parsed.Batch.Columns)}, 0)
+			parsed.Batch.Hidden[column.Record] = records(p.schema, parsed.Batch)
 		}
 		parsed.Batch = p.args.WithNulls(parsed.Batch, true)
 	}

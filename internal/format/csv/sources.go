@@ -26,26 +26,11 @@ func (r *ragged) Load(a *memory.Arena, index int, rows []int32, count int) colum
 	return r.cells.Gather(a, at)
 }
 
-// records is the source of the hidden column Record: each row as a JSON object of strings.
-type records struct {
-	schema column.Schema
-	batch  *column.Batch
-}
-
-func (r *records) Load(a *memory.Arena, _ int, rows []int32, count int) column.Vector {
-	b := r.batch.Pick(r.schema.All())
-	if rows != nil {
-		b = b.Take(rows)
-	}
-	asText := make(column.Schema, len(r.schema))
-	for i, f := range r.schema {
+// records is the hidden column Record: each row as a JSON object of strings.
+func records(schema column.Schema, b *column.Batch) column.Column {
+	asText := make(column.Schema, len(schema))
+	for i, f := range schema {
 		asText[i] = column.Field{Name: f.Name, Type: column.TypeString}
 	}
-	out := column.NewBuilder(a, count)
-	var line []byte
-	for row := range count {
-		line = asText.AppendJSONRow(line[:0], b, row)
-		out.PutText(row, column.JSON, line)
-	}
-	return out.Vector
+	return asText.Objects(b)
 }

@@ -56,7 +56,8 @@ func bindUnique(b *op.Binder, a *uniqueArgs) (op.Bound, error) {
 		return op.Bound{}, err
 	}
 	var bound op.Bound
-	if key := keys.NewEncoder(b.In, columns); a.Mode == approx {
+	key := keys.NewEncoder(b.In, columns)
+	if key.WholeRow = len(a.Columns) == 0 && b.In.MayHaveLateKeys(); a.Mode == approx {
 		bound, err = bindBloom(b, key, a)
 	} else {
 		bound = BindUnique(b, key, a.Sorted, a.caps())

@@ -63,7 +63,7 @@ func allow(f *column.Field, types ...column.Type) error {
 	}
 	err := diag.Usage("the column %q is %s, where %s is needed", f.Name, physicalTypes[f.Type], strings.Join(names, " or ")).AtWord(f.Name)
 	if f.Type == column.TypeString {
-		err.WithFix("Convert it first, with cast, parse_number, parse_date or json_parse.")
+		err = err.WithFix("Convert it first, with cast, parse_number, parse_date or json_parse.")
 	}
 	return err
 }

@@ -152,7 +152,7 @@ func (r *router) fault(b *column.Batch, f failure) *diag.Error {
 	err := diag.Data("%s (%s)", f.why.message, facts).InColumn(r.subject.Field.Name).
 		WithFix("Correct the row, or set on_error to reject_row to set such rows aside.")
 	if !r.verbatim {
-		err.WithValue(r.text(b, int(f.row)))
+		err = err.WithValue(r.text(b, int(f.row)))
 	}
 	return err
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
-	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op"
 )
 
@@ -96,31 +95,11 @@ func appendUnlessZero(dst []byte, v column.Value) []byte {
 	return column.AppendCell(dst, v)
 }
 
-// asRead is the source of the hidden column Record, for rows that come with none.
-type asRead struct {
-	schema column.Schema
-	batch  *column.Batch
-}
-
+// withRecords makes the rows as they stand the ones that a quarantine shows.
 func withRecords(b *column.Batch, schema column.Schema) *column.Batch {
 	out := b.WithColumns(b.Columns)
-	out.Hidden[column.Record] = column.Lazy(&asRead{schema, b}, 0)
+	out.Hidden[column.Record] = schema.Objects(b)
 	return out
-}
-
-// Load implements column.Source.
-func (r *asRead) Load(a *memory.Arena, _ int, rows []int32, count int) column.Vector {
-	b := r.batch.Pick(r.schema.All())
-	if rows != nil {
-		b = b.Take(rows)
-	}
-	out := column.NewBuilder(a, count)
-	var record []byte
-	for row := range count {
-		record = r.schema.AppendJSONRow(record[:0], b, row)
-		out.PutText(row, column.JSON, record)
-	}
-	return out.Vector
 }
 
 // Forget returns the rows without what only a quarantine needs, so that later steps do not keep it.

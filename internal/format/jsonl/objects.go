@@ -158,17 +158,20 @@ func classify(f *column.Field, cells column.Vector, forms []form) {
 		return
 	}
 	const longestMarker = len("NULL")
-	plainNumbers, data := f.Type.IsNumber() && f.Notation == nil, cells.Data[:cap(cells.Data)]
-	spans, forms := cells.Bits[:len(cells.Tags)], forms[:len(cells.Tags)]
-	for row, tag := range cells.Tags {
-		result := odd
+	plainNumbers := f.Type.IsNumber() && f.Notation == nil
+	column.Fill(forms, bare)
+	for row := 0; row < cells.Len(); row++ {
+		if tag := cells.Tags[row]; tag == column.Numeral || tag == column.Raw && plainNumbers {
+			if row = skipShortNumbers(&cells, row, tag); row == cells.Len() {
+				break
+			}
+		}
+		tag, result := cells.Tags[row], odd
 		switch {
 		case tag == column.Numeral || tag == column.Raw && plainNumbers:
 			// Longer ones in a text file may be codes, or lie outside what a number can hold.
 			const mostDigits = 18
-			if isShortNumber(data, spans[row]) {
-				result = bare
-			} else if text := cells.Bytes(row); column.IsJSONNumber(text) && (tag == column.Numeral || len(text) <= mostDigits && !bytes.ContainsAny(text, "eE")) {
+			if text := cells.Bytes(row); column.IsJSONNumber(text) && (tag == column.Numeral || len(text) <= mostDigits && !bytes.ContainsAny(text, "eE")) {
 				result = bare
 			}
 		case tag == column.Text, tag.IsTime(),
@@ -186,18 +189,31 @@ func classify(f *column.Field, cells column.Vector, forms []form) {
 	}
 }
 
-// isShortNumber reports whether a span is at most eight bytes that JSON reads as an unsigned decimal.
-func isShortNumber(data []byte, span int64) bool {
+// skipShortNumbers returns the first row from row on that has another tag, or is not at most eight
+// bytes that JSON reads as a decimal.
+func skipShortNumbers(cells *column.Vector, row int, tag column.Tag) int {
 	const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
-	start, size := uint(uint32(span)), uint(span>>32)
-	if size-1 >= 8 || start+8 > uint(len(data)) {
-		return false
+	data, tags := cells.Data[:cap(cells.Data)], cells.Tags
+	for spans := cells.Bits[:len(tags)]; uint(row) < uint(len(tags)) && tags[row] == tag; row++ {
+		start, size := uint(uint32(spans[row])), uint(spans[row]>>32)
+		if size-1 >= 8 || start+8 > uint(len(data)) {
+			break
+		}
+		word := binary.LittleEndian.Uint64(data[start : start+8])
+		if byte(word) == '-' && size > 1 {
+			word, size = word>>8, size-1
+		}
+		// The bytes past the cell become zeros, as do its digits' high halves.
+		digits := (word ^ '0'*lowBits) & (^uint64(0) >> ((64 - 8*size) % 64))
+		others := (digits + (0x80-10)*lowBits | digits) & highBits
+		leadingZero := byte(digits) == 0 && size > 1 && others != 0x8000
+		if others == 0 && !leadingZero {
+			continue
+		}
+		point, edges := others>>7*('.'^'0'), uint64(0x80)|0x80<<((8*size-8)%64)
+		if others&(others-1)|others&edges|(digits&(others>>7*0xff)^point) != 0 || leadingZero {
+			break
+		}
 	}
-	// The bytes past the cell become zeros, as do its digits' high halves.
-	digits := (binary.LittleEndian.Uint64(data[start:]) ^ '0'*lowBits) & (^uint64(0) >> ((64 - 8*size) % 64))
-	others := (digits + (0x80-10)*lowBits | digits) & highBits
-	point := others >> 7 * ('.' ^ '0')
-	edges := uint64(0x80) | 0x80<<((8*size-8)%64)
-	leadingZero := byte(digits) == 0 && size > 1 && others != 0x8000
-	return others&(others-1)|others&edges|(digits&(others>>7*0xff)^point) == 0 && !leadingZero
+	return row
 }

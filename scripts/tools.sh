@@ -45,6 +45,13 @@ use_chromium() {
 	fi
 }
 
+# use_java installs Debian's Java, unless there is one on the path.
+use_java() {
+	if ! command -v java >/dev/null; then
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends default-jre-headless >/dev/null
+	fi
+}
+
 # run_parts FOLDER [NAME...] runs the folder's scripts, or only those named, and stops at a failure.
 run_parts() {
 	local folder=$1 part name

@@ -31,7 +31,7 @@ func Import(a *memory.Arena, record arrow.RecordBatch) (*column.Batch, error) {
 func ImportCells(a *memory.Arena, f arrow.Field, values arrow.Array) (column.Vector, error) {
 	cells, err := importCells(a, f, values)
 	if fault, ok := errors.AsType[*column.RowError](err); ok {
-		fault.Err.InColumn(f.Name)
+		fault.Err.Column = f.Name
 	}
 	return cells, err
 }

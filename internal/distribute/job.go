@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +13,9 @@ import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/document"
 	"github.com/headrace/headrace/internal/engine"
+	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/op/strict"
 	"github.com/headrace/headrace/internal/plan"
 )
 
@@ -64,6 +65,10 @@ type Outline struct {
 	Sink       string `json:"sink"`
 	Quarantine string `json:"quarantine"`
 	IsDocument bool   `json:"is_document"`
+	// QuarantineHasHeader is set where the quarantine is CSV.
+	QuarantineHasHeader bool `json:"quarantine_has_header"`
+	// Columns is a DataFrame's result as an Arrow stream of no rows, unless they depend on the data.
+	Columns []byte `json:"columns"`
 }
 
 // prepare compiles the pipeline, and returns options with no inputs.
@@ -107,7 +112,7 @@ func (j *Job) Survey(ctx context.Context, c *plan.Catalog) (*Outline, error) {
 		return nil, err
 	}
 	o := &Outline{IsDocument: p.Document != nil}
-	if err := errors.Join(j.addInputs(p, &options), refuseRowLimit(p)); err != nil {
+	if err := cmp.Or(j.addInputs(p, &options), refuseRowLimit(p)); err != nil {
 		return nil, err
 	}
 	if o.IsDocument {
@@ -136,12 +141,20 @@ func (j *Job) Survey(ctx context.Context, c *plan.Catalog) (*Outline, error) {
 		if o.Layout.Stages, err = split(j, links, sink); err == nil {
 			o.Text = describe(o.Layout.Stages, links, source)
 		}
+		if j.Frame != nil && sink < len(links) {
+			return &engine.Cut{First: sink, Rows: flow.Rows(0, nil)}, err
+		}
 		return nil, err
 	}}
 	for _, step := range p.Steps {
-		o.Steps = append(o.Steps, step.Name())
+		if o.Steps = append(o.Steps, step.Name()); step.Decl == strict.Quarantine {
+			o.QuarantineHasHeader = step.Args.(*strict.QuarantineArgs).Encoder == c.Codec("csv").Encoder
+		}
 	}
-	if _, err = engine.Run(ctx, p, options); o.Extension == "" {
+	var columns bytes.Buffer
+	options.Output = &columns
+	_, err = engine.Run(ctx, p, options)
+	if o.Columns = columns.Bytes(); o.Extension == "" {
 		codec := c.Codec(source)
 		if p.Sink != nil {
 			codec = c.Codec(p.Sink.Word())

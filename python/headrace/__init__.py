@@ -4,6 +4,9 @@ import headrace
 result = headrace.pipeline('csv | filter "qty > 5" | csv').run(input_file="orders.csv")
 """
 
+import importlib
+from typing import Any
+
 from . import codec, ops
 from ._errors import DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, PipelineError
 from ._functions import Function
@@ -52,3 +55,10 @@ __all__ = [
     "save_recipe",
     "version",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Imports headrace.spark when it is first used, since it needs PySpark."""
+    if name == "spark":
+        return importlib.import_module(".spark", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, Callable, Union
+from typing import TYPE_CHECKING, Any, Callable, Literal, Union, overload
 
 from . import _duckdb, _frames
 from ._chain import Chain
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     import polars
     import pyarrow
     from typing_extensions import Unpack
+
+    from .spark import SparkPipeline
 
 AnyFunction = Union[Function, Callable[[Any], Any]]
 Steps = Union[str, Mapping[str, Any], Iterable[Union[Mapping[str, Any], AnyFunction]], "Pipeline"]
@@ -118,18 +120,36 @@ def _function(function: AnyFunction) -> Function:
     return function if isinstance(function, Function) else Function(function)
 
 
+@overload
+def pipeline(steps: Steps | None = None, *, recipe: Path | None = None, engine: Literal["spark"]) -> SparkPipeline: ...
+
+
+@overload
+def pipeline(
+    steps: Steps | None = None,
+    *,
+    recipe: Path | None = None,
+    engine: Literal["native", "duckdb"] | None = None,
+    functions: Mapping[str, AnyFunction] | None = None,
+) -> Pipeline: ...
+
+
 def pipeline(
     steps: Steps | None = None,
     *,
     recipe: Path | None = None,
     engine: str | None = None,
     functions: Mapping[str, AnyFunction] | None = None,
-) -> Pipeline:
+) -> Pipeline | SparkPipeline:
     """Makes a pipeline from the pipe language, a recipe's name, a JSON plan or a list of steps.
 
-    recipe is a built-in recipe's name, or what load_recipe takes. engine is "native" or "duckdb".
+    recipe is a built-in recipe's name, or what load_recipe takes. engine is "native", "duckdb" or "spark".
     A function over batches can stand in a list of steps, or in functions for `call NAME` to run.
     """
+    if engine == "spark":
+        from .spark import SparkPipeline
+
+        return SparkPipeline(pipeline(steps, recipe=recipe, functions=functions))
     if steps is not None and recipe is None:
         return Pipeline(steps, functions, engine)
     if steps is not None or recipe is None:

@@ -248,7 +248,7 @@ func (x *table) deliver(t *flow.Task, cells *column.Builder, index int, r *row) 
 func (x *table) fault() error {
 	err := x.sheet.explain(x.sheet.err)
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
-		fault.OnLine(int64(x.sheet.line))
+		fault.Line = int64(x.sheet.line)
 	}
 	return err
 }

@@ -1,0 +1,179 @@
+"""A pipeline's stages as a chain of DataFrames."""
+
+from __future__ import annotations
+
+import atexit
+import base64
+import contextlib
+import hashlib
+import json
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import Any, Callable, TypedDict
+
+from pyspark import cloudpickle
+from pyspark.sql import DataFrame, SparkSession
+
+from .._child import binary
+from .._errors import HeadraceError, PipelineError, error_from
+from .._pipeline import Pipeline, Steps
+from .._step import Path
+from . import _task
+from ._task import Piece, Replies, Reply, Runner
+
+cloudpickle.register_pickle_by_value(_task)
+
+
+class SparkOptions(TypedDict, total=False):
+    """The keywords of every way to run on Spark; docs/spark.md explains them."""
+
+    partitions: int | None
+    allow_single_partition: bool
+    broadcast_bytes: int
+    executor_binary: str | None
+    strict: bool
+    memory: str | int | None
+    spill_dir: Path | None
+    allow_fs: bool
+    allow_rules_file: bool
+
+
+def text_of(steps: Steps) -> str:
+    pipeline = Pipeline(steps)
+    if pipeline._functions:
+        raise PipelineError("a Python function cannot be a step on Spark\n  Run it with the DataFrame's mapInArrow.")
+    return pipeline._text
+
+
+def session() -> SparkSession:
+    """Returns the active session, or starts one. With no master from spark-submit it is local, and on loopback."""
+    if active := SparkSession.getActiveSession():
+        return active
+    return start_session(None)
+
+
+def start_session(master: str | None) -> SparkSession:
+    builder = SparkSession.builder
+    is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    if master or not is_submitted:
+        builder = builder.master(master or "local[*]").appName("headrace")
+    if (master or ("" if is_submitted else "local")).startswith("local"):
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        builder = builder.config("spark.driver.host", "127.0.0.1").config("spark.driver.bindAddress", "127.0.0.1")
+    return builder.getOrCreate()
+
+
+class Job:
+    """A pipeline whose types and stages the driver has settled."""
+
+    def __init__(self, pipeline: str, options: SparkOptions, frame: bytes | None = None, **settings: Any) -> None:
+        for name in options.keys() - SparkOptions.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        self.partitions: int | None = given.pop("partitions", None)
+        if self.partitions is not None and self.partitions < 1:
+            raise ValueError("partitions must be at least 1")
+        self.executor_binary: str | None = given.pop("executor_binary", None)
+        self.frame = frame
+        self.settings = {"pipeline": pipeline, "dir": os.getcwd(), "broadcast_bytes": 32 << 20, **given, **settings}
+        # Executors run many tasks, so a share of the machine would be too much.
+        self.settings["memory"] = str(given.get("memory", "512MB"))
+        self.settings["spill_dir"] = os.fspath(given.get("spill_dir", ""))
+        if frame is not None:
+            self.settings["frame"] = base64.b64encode(frame).decode()
+        self.outline: Reply = {}
+        list(_task.run_child(binary(), {"job": self.settings}, self.outline))
+        if "fault" in self.outline:
+            raise error_from(self.outline["fault"])
+        self.stages: list[dict[str, Any]] = self.outline["layout"]["stages"]
+
+    def path_of(self, name: str) -> str:
+        return os.path.join(self.settings["dir"], name)
+
+
+class Launch:
+    """A job on a session."""
+
+    def __init__(self, job: Job, spark: SparkSession, on_reply: Callable[[Reply], None] | None = None) -> None:
+        context = spark.sparkContext
+        self.job, self.spark = job, spark
+        self.partitions = job.partitions or 2 * max(context.defaultParallelism, 1)
+        self.replies = context.accumulator({}, Replies(on_reply))
+        request = {"job": job.settings, "layout": job.outline["layout"]}
+        self.shared = context.broadcast((request, self._small_files()))
+        self._runner = Runner(job.executor_binary, job.executor_binary or _ship(context), self.shared, self.replies)
+
+    def _small_files(self) -> dict[str, bytes]:
+        files = {}
+        for name in self.job.outline["files"] or ():
+            if os.path.getsize(path := self.job.path_of(name)) <= self.job.settings["broadcast_bytes"]:
+                with open(path, "rb") as file:
+                    files[name] = file.read()
+        return files
+
+    def tasks(self, count: int) -> DataFrame:
+        return self.spark.range(0, count, 1, count)
+
+    def measure(self, splits: list[list[Piece]]) -> list[Reply]:
+        """Reads each piece by itself, and returns the replies, faults included."""
+        shared = self.spark.sparkContext.broadcast(splits)
+        runner = self._runner
+        tasks = self.spark.sparkContext.parallelize(range(len(splits)), len(splits))
+        replies = tasks.flatMap(lambda index: [runner.measure(piece) for piece in shared.value[index]]).collect()
+        return list(replies)
+
+    def chain(
+        self, source: DataFrame | list[list[Piece]], outputs: dict[str, str], last_schema: Any = _task.SHUFFLED
+    ) -> DataFrame:
+        """Returns the last stage's rows. outputs are patterns for the names of the files that tasks write."""
+        stages, runner = self.job.stages, self._runner
+        splits = self.spark.sparkContext.broadcast(source) if isinstance(source, list) else None
+        rows = self.tasks(len(source)) if isinstance(source, list) else source
+        for number, stage in enumerate(stages):
+            side_outputs = {channel: name for channel, name in outputs.items() if channel != "output"}
+            if stage["lookup"]:
+                deal = partial(runner.run, number, "deal", None, side_outputs, False)
+                rows = rows.union(self.tasks(1).mapInArrow(deal, _task.SHUFFLED))
+            if stage["exchange"] == "hash":
+                rows = rows.repartition(self.partitions, "hash")
+            elif stage["exchange"] == "range":
+                rows = rows.repartitionByRange(self.partitions, "rank")
+            elif stage["exchange"] == "single":
+                rows = rows.repartition(1)
+            if number > 0:
+                rows = rows.sortWithinPartitions("rank")
+            is_last = number == len(stages) - 1
+            run = partial(runner.run, number, "run", splits, outputs if is_last else side_outputs, is_last)
+            rows = rows.mapInArrow(run, last_schema if is_last else _task.SHUFFLED)
+        return rows
+
+
+@contextlib.contextmanager
+def plain_errors() -> Iterator[None]:
+    """Raises a task's fault as the error that it is on one machine, and says any other failure in a line."""
+    try:
+        yield
+    except Exception as failure:
+        if not type(failure).__module__.startswith(("pyspark", "py4j")):
+            raise
+        if found := re.search(re.escape(_task.FAULT_MARK) + r"(\{.*\})", str(failure)):
+            raise error_from(json.loads(found[1])) from None
+        lines = [line for line in str(failure).splitlines() if line.strip() and not line.startswith(("\tat", "  "))]
+        raise HeadraceError("the Spark job failed: " + "\n  ".join(lines[:6])) from failure
+
+
+@lru_cache(maxsize=4)
+def _ship(context: Any) -> str:
+    """Sends the binary to the executors, once for a session, and returns its name there."""
+    status = os.stat(path := binary())
+    name = "headrace-" + hashlib.sha256(f"{path}{status.st_size}{status.st_mtime_ns}".encode()).hexdigest()[:16]
+    folder = tempfile.mkdtemp(prefix="headrace-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    context.addFile(shutil.copy(path, os.path.join(folder, name)))
+    return name

@@ -1,0 +1,62 @@
+"""Running a pipeline's steps on a DataFrame."""
+
+from __future__ import annotations
+
+import base64
+import io
+import logging
+import os
+from typing import TYPE_CHECKING
+
+import pyarrow
+from pyspark.sql import DataFrame
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from .._errors import PipelineError
+from .._pipeline import Steps
+from .._step import Path
+from ._job import Job, Launch, SparkOptions, text_of
+from ._outputs import side_pattern
+from ._task import Reply
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def transform(
+    dataframe: DataFrame, steps: Steps, *, rejects_dir: Path | None = None, **options: Unpack[SparkOptions]
+) -> DataFrame:
+    """Returns the DataFrame that some steps make of another. Like any, it is computed when an action asks.
+
+    Rows that the steps quarantine, and their other error records, go to a file for each task in rejects_dir.
+    Warnings go to the logger headrace.
+    """
+    empty = io.BytesIO()
+    pyarrow.ipc.new_stream(empty, dataframe.limit(0).toArrow().schema).close()
+    job = Job(text_of(steps), options, frame=empty.getvalue())
+    if not job.outline["columns"]:
+        raise PipelineError(
+            "the steps' columns depend on the data, and a DataFrame's must be known before it runs\n"
+            "  State them with categories=, or run the pipeline over files."
+        )
+    outputs = {}
+    if rejects_dir is not None:
+        folder = os.path.abspath(os.fsdecode(rejects_dir))
+        os.makedirs(folder, exist_ok=True)
+        outputs["errors"] = side_pattern(folder, "errors", ".jsonl")
+        if job.outline["quarantine"]:
+            extension = ".csv" if job.outline["quarantine_has_header"] else ".jsonl"
+            outputs["rejects"] = side_pattern(folder, "quarantine", extension)
+    said: set[str] = set()
+
+    def log(reply: Reply) -> None:
+        texts = {warning["code"]: warning["text"] for warning in reply["warnings"]}
+        if reply["rows_quarantined"] and rejects_dir is None:
+            texts["quarantined"] = "rows were quarantined, and are not kept\n  Name a folder for them with rejects_dir."
+        for code in texts.keys() - said:
+            said.add(code)
+            logging.getLogger("headrace").warning("%s", texts[code])
+
+    columns = pyarrow.ipc.open_stream(base64.b64decode(job.outline["columns"])).schema
+    schema = from_arrow_schema(columns, prefer_timestamp_ntz=True)
+    return Launch(job, dataframe.sparkSession, log).chain(dataframe, outputs, schema)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -36,7 +37,7 @@ func decode(text []byte, limits *Limits, invalid Code) (any, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, end := d.Token(); end != io.EOF {
+	if _, end := d.Token(); !errors.Is(end, io.EOF) {
 		return nil, fail(invalid, "more follows the JSON value")
 	}
 	return document, nil

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -141,8 +142,9 @@ func (s *session) tableOf(given *C.hr_table_view_v1) (t prepared.Table, err erro
 	views, err := elements(given.columns, given.column_count, given.columns_bytes, "column")
 	t = prepared.Table{Rows: int(given.row_count), Columns: make([]prepared.Column, len(views))}
 	for i := 0; i < min(len(views), len(s.schema)) && t.Rows > 0 && err == nil; i++ {
-		if t.Columns[i], err = columnOf(&views[i], s.schema[i].DType, given.row_count); err != nil {
-			err.(*prepared.Error).Column = s.schema[i].ID
+		t.Columns[i], err = columnOf(&views[i], s.schema[i].DType, given.row_count)
+		if fault, ok := errors.AsType[*prepared.Error](err); ok {
+			fault.Column = s.schema[i].ID
 		}
 	}
 	return t, err

@@ -87,7 +87,7 @@ class Table:
             columns.append({**column, "at": at, "validity": at + size if validity else None})
             pieces += [cells, validity, bytes(-(size + len(validity)) % 8)]
             at += size + len(validity) + len(pieces[-1])
-        return columns, [view.cast("B") for view in map(memoryview, pieces) if view.nbytes]
+        return columns, [memoryview(piece).cast("B") for piece in pieces if len(piece)]
 
 
 def names_of(frame: Any) -> list[Any]:

@@ -189,18 +189,18 @@ func (s *schemaChecker) fault(v violation) *diag.Error {
 	switch {
 	case v.rule == ruleMissingCategory:
 		err.WithValue([]byte(v.expected)).Message = "never occurs, so the missing_category rule fails"
-		err.WithFix("Allow that with require_values_seen=false, or only report it with mode=warn.")
+		err.Fix = "Allow that with require_values_seen=false, or only report it with mode=warn."
 	case v.secret != nil:
 		err.WithValue([]byte(v.actual)).Message = "fails the " + v.rule + " rule: expected " + v.expected
-		err.WithFix("Correct the cell, or go on past it with mode=warn, filter, quarantine or annotate.")
+		err.Fix = "Correct the cell, or go on past it with mode=warn, filter, quarantine or annotate."
 	case v.rule == ruleRequired:
 		err.Fix = diag.Unknown("column", v.column, s.in.Names()).Fix
 	case v.rule == ruleExtraColumn:
-		err.WithFix("Declare the column, or allow it with allow_extra_columns=true.")
+		err.Fix = "Declare the column, or allow it with allow_extra_columns=true."
 	case v.rule == ruleType && v.expected == "float" && v.actual == "int":
-		err.WithFix("The type number takes both.")
+		err.Fix = "The type number takes both."
 	case v.rule == ruleType && v.expected == "string":
-		err.WithFix("To read the column as text, give the input codec types=%s:string.", v.column)
+		err.Fix = "To read the column as text, give the input codec types=" + v.column + ":string."
 	}
 	return explained(err, "schema", s.Name, s.Message).InColumn(v.column)
 }

@@ -121,7 +121,7 @@ func (p *applier) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) 
 	if b.Len <= rows {
 		return p.transform(t, b)
 	}
-	if _, err := tableOf(b, p.sources); err != nil {
+	if _, err := tableOf(t.Worker, b, p.sources); err != nil {
 		return nil, err
 	}
 	for start := 0; ; start += rows {
@@ -145,7 +145,7 @@ func (p *applier) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) 
 }
 
 func (p *applier) transform(t *flow.Task, b *column.Batch) (*column.Batch, error) {
-	table, err := tableOf(b, p.sources)
+	table, err := tableOf(t.Worker, b, p.sources)
 	if err != nil {
 		return nil, err
 	}

@@ -156,7 +156,7 @@ func readConstant(step *prepared.Step, f *column.Field) (err error) {
 }
 
 func (f *fitter) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
-	table, err := tableOf(b, f.sources)
+	table, err := tableOf(t.Worker, b, f.sources)
 	if err != nil {
 		return nil, err
 	}

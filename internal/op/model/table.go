@@ -4,6 +4,7 @@ package model
 import (
 	"errors"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/headrace/headrace/internal/column"
@@ -57,6 +58,8 @@ type source struct {
 	dtype prepared.DType
 	// exact is set for categories, which must not merge on their way to a float.
 	exact bool
+	// strings holds each worker's list of text cells, which an arena cannot.
+	strings [][]string
 }
 
 func bindSource(b *op.Binder, name string, dtype prepared.DType, categorical bool) (source, error) {
@@ -70,11 +73,11 @@ func bindSource(b *op.Binder, name string, dtype prepared.DType, categorical boo
 		fault.Message = Fault(&prepared.Error{Code: prepared.SchemaMismatch, Message: fault.Message}).Message
 		return source{}, fault
 	}
-	return source{reader, dtype, categorical}, nil
+	return source{reader, dtype, categorical, make([][]string, b.Workers)}, nil
 }
 
-// tableOf returns a table that lives as long as its batch.
-func tableOf(b *column.Batch, sources []source) (prepared.Table, error) {
+// tableOf returns a table that lives as long as its batch, and until the worker's next.
+func tableOf(worker int, b *column.Batch, sources []source) (prepared.Table, error) {
 	t := prepared.Table{Rows: b.Len, Columns: make([]prepared.Column, len(sources))}
 	for i := range sources {
 		s := &sources[i]
@@ -83,7 +86,8 @@ func tableOf(b *column.Batch, sources []source) (prepared.Table, error) {
 			return t, err
 		}
 		if s.dtype == prepared.String {
-			t.Columns[i] = texts(b.Arena, cells)
+			s.strings[worker] = slices.Grow(s.strings[worker][:0], b.Len)[:b.Len]
+			t.Columns[i] = texts(b.Arena, cells, s.strings[worker])
 		} else if t.Columns[i].Float64, err = s.floats(b.Arena, cells); err != nil {
 			return t, err
 		}
@@ -97,8 +101,9 @@ func tableOf(b *column.Batch, sources []source) (prepared.Table, error) {
 	return t, nil
 }
 
-func texts(a *memory.Arena, cells column.Vector) prepared.Column {
-	c := prepared.Column{String: make([]string, cells.Len()), Validity: a.Bytes((cells.Len() + 7) / 8)}
+func texts(a *memory.Arena, cells column.Vector, room []string) prepared.Column {
+	clear(room)
+	c := prepared.Column{String: room, Validity: a.Bytes((cells.Len() + 7) / 8)}
 	clear(c.Validity)
 	for row, tag := range cells.Tags {
 		if text := cells.Bytes(row); !tag.IsNull() {

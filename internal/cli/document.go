@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -26,6 +27,17 @@ func (f *flags) adopt(d *plan.Document) {
 	if f.output = d.Sink; len(f.inputs) == 0 {
 		f.inputs = []string{d.Source}
 	}
+}
+
+// hasInput reports whether anything is piped in.
+func (c *Command) hasInput() bool {
+	if isTerminal(c.Stdin) {
+		return false
+	}
+	stdin := bufio.NewReader(c.Stdin)
+	c.Stdin = stdin
+	_, err := stdin.Peek(1)
+	return err == nil
 }
 
 func (c *Command) check(ctx context.Context, arguments []string) error {
@@ -57,8 +69,8 @@ func (c *Command) check(ctx context.Context, arguments []string) error {
 	}
 	verdict := "no faults"
 	faults := document.Check(text, c.Catalog, f.place(), func(p *plan.Plan) error {
-		if f.adopt(p.Document); slices.Contains(f.inputs, "-") && isTerminal(c.Stdin) {
-			verdict += "; the columns are not checked, since the source is standard input"
+		if f.adopt(p.Document); slices.Contains(f.inputs, "-") && !c.hasInput() {
+			verdict += "; the columns are not checked, since standard input has no rows"
 			return nil
 		}
 		options := engine.Options{Catalog: c.Catalog, Threads: 1, Stdin: c.Stdin}

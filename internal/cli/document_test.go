@@ -124,6 +124,9 @@ func TestCheckReportsEveryFaultFromTheFirstRows(t *testing.T) {
 	if exit, _, said := runJob(t, nil, "check", "job/p.json"); exit != 2 || !strings.Contains(said, "/source (line 1): cannot open") {
 		t.Errorf("exit %d: %s", exit, said)
 	}
+	if exit, _, said := runJob(t, strings.NewReader(""), "check", "job/p.json", "-i", "-"); exit != 2 || !strings.Contains(said, "2 faults") {
+		t.Errorf("with nothing piped in, exit %d: %s", exit, said)
+	}
 	if entries, _ := os.ReadDir("job"); len(entries) != 1 {
 		t.Errorf("check wrote %v", entries)
 	}

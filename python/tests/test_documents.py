@@ -186,3 +186,10 @@ def test_generated_documents_agree_with_polars(seed):
     assert result.quarantine == b""
     assert all(list(row) == want.columns for row in got)
     assert_frame_equal(pl.DataFrame(got, schema=want.schema), want, rel_tol=1e-12, abs_tol=1e-12)
+
+
+def test_union_writes_a_float_that_is_not_a_number_as_text():
+    pl.DataFrame({"v": [float("nan"), 1e-5, 2.0]}).write_parquet("more.parquet")
+    job = hr.pipeline(document([{"type": "union", "with": ["more"]}], inputs={"more": {"path": "more.parquet"}}))
+    lines = job.run(input='{"v":"low"}\n', allow_fs=True).output.splitlines()
+    assert [json.loads(line)["v"] for line in lines] == ["low", "NaN", "0.00001", "2.0"]

@@ -23,6 +23,7 @@ func (g *Grouping) halves() op.Halves {
 	binder.In, first.results = g.schema, slices.Clone(g.results)
 	second := *g
 	second.binder, second.key, second.inputs, second.results = &binder, g.schema.All()[:len(g.key)], nil, slices.Clone(g.results)
+	second.Keys = keys.NewEncoder(g.schema, second.key)
 	for i, w := range g.results {
 		second.inputs = append(second.inputs, column.Reader{Index: len(g.key) + i, Field: g.schema[len(g.key)+i]})
 		switch second.results[i].input = i; w.name {
@@ -37,7 +38,7 @@ func (g *Grouping) halves() op.Halves {
 	}
 	halves := op.Halves{First: first.Bind(false, keyed.Caps{Noun: "groups"}), Second: second.Bind(false, keyed.Caps{Noun: "groups"})}
 	if len(g.key) > 0 {
-		halves.Key = keys.NewEncoder(g.schema, second.key)
+		halves.Key = second.Keys
 	}
 	return halves
 }

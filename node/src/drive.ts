@@ -10,6 +10,7 @@ export type Source = Data | Blob | Iterable<Data> | AsyncIterable<Data> | Readab
 
 export interface SyncEngine {
   callSync<T>(method: string, params?: object, body?: Bytes): Reply<T>;
+  readonly lost: AbortSignal;
 }
 
 /** Closes the runs of iterators that were dropped half way. */

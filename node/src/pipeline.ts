@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import { pipeline as pipe } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 
+import { type ArrowTable, isTable, streamOf, tableOf } from "./arrow.js";
 import { pipelineText, type Step, type Steps } from "./builders/step.js";
 import { type Bytes, EMPTY } from "./bytes.js";
 import { chained } from "./chain.js";
@@ -19,7 +20,7 @@ export type Path = string | URL;
 
 /** The options of a run, with exactly one of the four inputs; docs/node.md explains them. */
 export interface RunOptions extends CommonOptions<Buffer> {
-  input?: Source;
+  input?: Source | ArrowTable;
   inputStream?: Source;
   inputFile?: Path;
   inputFiles?: readonly Path[];
@@ -77,6 +78,11 @@ export class Pipeline {
     return this.#outputs(options, false);
   }
 
+  /** Runs to a Table of apache-arrow, in place of the pipeline's own output format. */
+  async toArrow<Table extends ArrowTable = ArrowTable>(options: StreamOptions): Promise<Table> {
+    return tableOf((await this.run({ ...options, outputFormat: "arrow" })).output);
+  }
+
   /** Returns the output as a stream. Destroying it ends the run. */
   toReadable(options: StreamOptions): Readable {
     return Readable.from(this.iterChunks(options), { objectMode: false });
@@ -94,6 +100,7 @@ export class Pipeline {
   }
 
   #outputs(options: RunOptions = {}, collects: boolean): AsyncGenerator<Buffer, Result<Buffer>> {
+    if (isTable(options.input)) options = { ...options, input: streamOf(options.input), inputFormat: "arrow" };
     if (this.#engine === "duckdb" || Object.keys(this.#functions).length === 0) return runOnce(this.#text, options, collects, this.#engine);
     return chained(this.#text, this.#functions, options, collects, runOnce);
   }
@@ -110,7 +117,7 @@ async function* runOnce(pipeline: string, options: RunOptions, collects: boolean
     outputFile: outputFile && pathOf(outputFile),
     quarantineFile: quarantineFile && pathOf(quarantineFile),
   };
-  const source = input ?? inputStream ?? EMPTY;
+  const source = (input as Source | undefined) ?? inputStream ?? EMPTY;
   // A stream that fails while the engine starts keeps its error for the reader.
   if (source instanceof Readable) source.on("error", () => undefined);
   const session = new Session(pipeline, { ...rest, ...paths }, node, collects);

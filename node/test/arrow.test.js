@@ -1,0 +1,17 @@
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+import { test } from "node:test";
+
+const require = createRequire(import.meta.url);
+
+for (const [form, load] of [["ES modules", (name) => import(name)], ["CommonJS", require]]) {
+  test(`an Arrow table goes in and comes out, in ${form}`, async () => {
+    const [{ pipeline }, { Table, tableFromArrays }] = [await load("headrace"), await load("apache-arrow")];
+    const input = tableFromArrays({ id: BigInt64Array.of(2n ** 53n + 1n, 2n), zip: ["007", "010"] });
+    const next = pipeline("csv | derive next=id+1 | head 1 | csv");
+    assert.equal((await next.run({ input })).outputText, "id,zip,next\n9007199254740993,007,9007199254740994\n");
+    const table = await next.toArrow({ input });
+    assert.ok(table instanceof Table);
+    assert.deepEqual(table.toArray().map((row) => row.toJSON()), [{ id: 2n ** 53n + 1n, zip: "007", next: 2n ** 53n + 2n }]);
+  });
+}

@@ -56,7 +56,7 @@ func isNull(c *Call) (*Expr, error) {
 func isIn(c *Call) (*Expr, error) {
 	first := c.Args[1].Field.Type
 	if slices.ContainsFunc(c.Args[1:], func(e *Expr) bool {
-		return e.Literal == nil || e.Literal.Tag.IsNull() || e.Field.Type != first && !(first.IsNumber() && e.Field.Type.IsNumber())
+		return e.Literal == nil || e.Literal.Tag.IsNull() || e.Field.Type != first && (!first.IsNumber() || !e.Field.Type.IsNumber())
 	}) {
 		return equalsAny(c)
 	}

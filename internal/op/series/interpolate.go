@@ -6,10 +6,8 @@ import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
-	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/number"
 	"github.com/headrace/headrace/internal/op"
-	"github.com/headrace/headrace/internal/spill"
 )
 
 var interpolate = &op.Decl[interpolateArgs]{
@@ -47,20 +45,15 @@ func bindInterpolate(b *op.Binder, a *interpolateArgs) (op.Bound, error) {
 	if field := &schema[reader.Index]; a.Method == "linear" && field.Type.IsNumber() {
 		field.Type, field.Use = column.TypeFloat, nil
 	}
-	gaps := b.Spill.NewSpool()
-	return op.Chain(b, op.Ready(clearing),
-		op.Ready(op.Bound{Operator: &gapFinder{reader: reader, gaps: gaps}, Lanes: 1, ReadsOnlyNamed: true, Infallible: true}),
-		op.Hold,
-		op.Ready(op.Bound{
-			Operator: &gapFiller{reader: reader, gaps: gaps, linear: a.Method == "linear"},
-			Schema:   schema, Lanes: 1, ReadsOnlyNamed: true, Infallible: true,
-		}))
+	gaps := &notes{Run: b.Spill.NewSpool()}
+	finder, filler := &gapFinder{reader: reader, gaps: gaps}, &gapFiller{reader: reader, gaps: gaps, linear: a.Method == "linear"}
+	return op.Chain(b, op.Ready(clearing), twoPasses(gaps, finder.Process, filler.Process, schema)...)
 }
 
 // gapFinder notes the length of each run of nulls, and the number that ends it.
 type gapFinder struct {
 	reader column.Reader
-	gaps   *spill.Run
+	gaps   *notes
 	length int64
 }
 
@@ -82,17 +75,11 @@ func (f *gapFinder) Process(t *flow.Task, b *column.Batch) (*column.Batch, error
 	})
 }
 
-func (f *gapFinder) Finish(*flow.Task) (flow.Stream, error) { return nil, f.gaps.End() }
-
 // gapFiller walks the same rows again, beside the notes.
 type gapFiller struct {
 	reader column.Reader
 	linear bool
-
-	gaps   *spill.Run
-	notes  spill.Reader
-	arena  memory.Arena
-	unread spill.Records
+	gaps   *notes
 
 	before, after kept
 	// done counts the rows of the current gap that were filled.
@@ -123,17 +110,10 @@ func (f *gapFiller) Process(t *flow.Task, b *column.Batch) (*column.Batch, error
 }
 
 // nextGap reads a note. The gap at the end of the input has none.
-func (f *gapFiller) nextGap() (err error) {
-	if f.notes == nil {
-		f.notes = f.gaps.Reader()
-	}
-	if f.unread.Len() == 0 {
-		f.arena.Reset()
-		f.unread, err = f.notes.Read(&f.arena)
-	}
-	if f.after.set = f.unread.Len() > 0; f.after.set {
-		end, _ := column.ReadCell(f.unread.Values.Bytes(0))
-		f.after.value, f.length, f.unread = end.Num(), keys.Ordinal(f.unread.Keys.Bytes(0)), f.unread.Slice(1, f.unread.Len())
+func (f *gapFiller) nextGap() error {
+	length, end, found, err := f.gaps.next()
+	if f.after = (kept{end.Num(), found}); found {
+		f.length = keys.Ordinal(length)
 	}
 	return err
 }

@@ -53,9 +53,11 @@ type shiftArgs struct {
 	Type string `arg:"type" default:"lag" enum:"lag|lead" help:"Whether to look back or ahead."`
 }
 
+func (a *lagArgs) far() bool { return a.Offset >= farOffset && !a.Grouped() }
+
 func (a *lagArgs) contract(ahead bool) op.Contract {
 	contract := a.ContractBy(bounded("O(offset)"))
-	if ahead && a.Grouped() {
+	if ahead && a.Grouped() || a.far() {
 		contract.Memory, contract.Emit, contract.State = op.Blocking, op.OnFlush, "O(input_rows)"
 	} else if ahead {
 		contract.Emit = op.Mixed
@@ -79,6 +81,8 @@ func (a *lagArgs) bind(b *op.Binder, suffix string) (op.Bound, error) {
 		return keyed.BindAs(b, schema, step), nil
 	}
 	switch {
+	case a.far():
+		return bindFar(b, schema, reader.Index, target, a.Offset, suffix == "lead")
 	case suffix != "lead":
 		return lookBack(b)
 	case a.Grouped():

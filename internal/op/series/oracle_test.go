@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/headrace/headrace/internal/replay"
@@ -191,5 +192,25 @@ func TestTopByAgainstOracle(t *testing.T) {
 				t.Errorf("%s gives\n%s\nwant\n%s", pipeline, got, expected)
 			}
 		}
+	}
+}
+
+func TestFarOffsets(t *testing.T) {
+	const rows, offset = 16_500, 16_400
+	var in, want strings.Builder
+	for n := range rows {
+		before, after := "", ""
+		if n >= offset {
+			before = strconv.Itoa(n - offset)
+		}
+		if n+offset < rows {
+			after = strconv.Itoa(n + offset)
+		}
+		fmt.Fprintf(&in, "%d\n", n)
+		fmt.Fprintf(&want, "%d,%s,%s\n", n, before, after)
+	}
+	got := replay.Run(t, replay.Case{Pipeline: "csv | lag n 16400 | lead n 16400 | csv", In: "n\n" + in.String()})
+	if got.Out != "n,n_lag,n_lead\n"+want.String() {
+		t.Errorf("gives\n%s", got)
 	}
 }

@@ -94,7 +94,7 @@ func (w *truthWindow) read(t *flow.Task, r *keyed.Rows, row int) (truth, known b
 	if n, form := number.Parse(cell.Text); form != 0 {
 		return n.Sign() != 0, true
 	}
-	if truth, known = column.ParseTruth(cell.Text); !known && !(cell.Tag.IsString() && column.IsNullMarker(cell.Text)) {
+	if truth, known = column.ParseTruth(cell.Text); !known && (!cell.Tag.IsString() || !column.IsNullMarker(cell.Text)) {
 		t.Warn(flow.At(r.Batch, row), "not_a_truth", func() *diag.Error {
 			return diag.Data("is neither true nor false, and counts as null").WithValue(w.field.AppendText(nil, cell)).InColumn(w.field.Name).
 				WithFix("Derive a condition first.")

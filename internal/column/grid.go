@@ -2,6 +2,7 @@ package column
 
 import (
 	"bytes"
+	"unsafe"
 
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/simd"
@@ -32,21 +33,33 @@ func (g *Grid) Load(a *memory.Arena, index int, rows []int32, count int) Vector 
 			out.Narrow(i, start, end)
 		}
 	}
+	if arePlain(g.Data, out.Bits) {
+		Fill(out.Tags, Raw)
+		return out
+	}
 	// A quoted cell loses its quotes, and an empty one becomes null.
-	data, tags := g.Data, out.Tags[:len(out.Bits)]
+	data, tags, keep := g.Data, out.Tags[:len(out.Bits)], int64(Bit(g.KeepQuotedEmpty))
 	for i, span := range out.Bits {
 		quoted := int64(Bit(data[uint32(span)] == '"'))
 		span += quoted * (1 - 2<<32)
-		tag := Raw
-		if span>>32 == 0 && (quoted == 0 || !g.KeepQuotedEmpty) {
-			tag, span = Null, 0
-		}
-		tags[i], out.Bits[i] = tag, span
+		filled := int64(Bit(span>>32|quoted&keep != 0))
+		tags[i], out.Bits[i] = Null+Tag(filled)*(Raw-Null), span&-filled
 	}
 	if g.Scan.Escaped != 0 {
 		return unescape(a, out)
 	}
 	return out
+}
+
+// arePlain reports whether no cell is empty or quoted. A span starts inside the data, since a separator follows it.
+func arePlain(data []byte, spans []int64) bool {
+	base := unsafe.Pointer(unsafe.SliceData(data))
+	for _, span := range spans {
+		if span < 1<<32 || *(*byte)(unsafe.Add(base, uint32(span))) == '"' {
+			return false
+		}
+	}
+	return true
 }
 
 // spans covers the cells from first to last of each row, as they are written.
@@ -57,9 +70,11 @@ func (g *Grid) spans(a *memory.Arena, first, last int, rows []int32, count int) 
 	}
 	starts, ends, width := g.Ends[first:], g.Ends[last+1:], g.Width
 	if rows == nil {
-		for i, at := 0, 0; i < len(spans); i, at = i+1, at+width {
-			start := starts[at] + 1
-			spans[i] = int64(start) | int64(ends[at]-start)<<32
+		_ = ends[(count-1)*width] // the loop's one bounds check
+		from, to := unsafe.Pointer(&starts[0]), unsafe.Pointer(&ends[0])
+		for i, at := 0, 0; i < len(spans); i, at = i+1, at+4*width {
+			start := *(*uint32)(unsafe.Add(from, at)) + 1
+			spans[i] = int64(start) | int64(*(*uint32)(unsafe.Add(to, at))-start)<<32
 		}
 	} else {
 		for i, row := range rows[:len(spans)] {

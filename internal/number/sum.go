@@ -199,12 +199,15 @@ func (s *Sum) Total() (total Num, long []byte, ok bool) {
 }
 
 // Mean returns the float nearest the exact sum divided by the count, which must not be zero.
-func (s *Sum) Mean() float64 {
+func (s *Sum) Mean() float64 { return s.Over(s.Count()) }
+
+// Over returns the float nearest the exact sum divided by a positive count.
+func (s *Sum) Over(count int64) float64 {
 	if !s.Finite() {
 		return s.rest.infinite
 	}
 	if s.rest == nil && s.total.fitsFloat() && s.scale() <= int(MaxScale) {
-		if divisor := product(s.Count(), Pow10[s.scale()]); divisor.fitsFloat() {
+		if divisor := product(count, Pow10[s.scale()]); divisor.fitsFloat() {
 			return float64(int64(s.total.lo)) / float64(int64(divisor.lo))
 		}
 	}
@@ -214,7 +217,7 @@ func (s *Sum) Mean() float64 {
 		}
 	}
 	total := s.Rat()
-	mean, _ := total.Quo(total, new(big.Rat).SetInt64(s.Count())).Float64()
+	mean, _ := total.Quo(total, new(big.Rat).SetInt64(count)).Float64()
 	return mean
 }
 

@@ -27,8 +27,10 @@ var byteOffsets = func() (offsets [64]byte) {
 	return offsets
 }()
 
+// scanAVX2 takes a multiple of four blocks, and at most a stride.
+//
 //go:noescape
-func scanAVX2(s *Scan, data *byte, base, limit int, ends *uint32) (count int)
+func scanAVX2(s *Scan, data *byte, base, blocks int, offsets *uint32) (count int)
 
 //go:noescape
 func scanAVX512(s *Scan, data *byte, base, limit int, ends *uint32) (count int)
@@ -39,7 +41,9 @@ func scanBlocks(s *Scan, data []byte, base int, ends []uint32) []uint32 {
 	case AVX512:
 		return ends[:len(ends)+scanAVX512(s, &data[0], base, base+len(data), free)]
 	case AVX2:
-		return ends[:len(ends)+scanAVX2(s, &data[0], base, base+len(data), free)]
+		if size := len(data) &^ 255; size > 0 {
+			ends, data, base = ends[:len(ends)+scanAVX2(s, &data[0], base, size/64, free)], data[size:], base+size
+		}
 	}
 	return scanBlocksPortable(s, data, base, ends)
 }

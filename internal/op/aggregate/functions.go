@@ -11,6 +11,7 @@ import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op/keyed"
 )
 
@@ -36,6 +37,20 @@ type accumulator interface {
 	touch(ids []int32)
 	size() int64
 	free()
+}
+
+// perGroup is the storage of an accumulator.
+type perGroup[T any] struct{ of []T }
+
+func (p *perGroup[T]) grow(capacity int) { p.of = memory.Resize(p.of, capacity) }
+
+func (p *perGroup[T]) touch(ids []int32) { memory.Touch(p.of, ids) }
+
+func (p *perGroup[T]) size() int64 { return memory.SizeOf(p.of) }
+
+func (p *perGroup[T]) free() {
+	memory.Free(p.of)
+	p.of = nil
 }
 
 func ofType(t column.Type) func(column.Field) column.Field {

@@ -78,7 +78,9 @@ type state struct {
 	// keyCells holds each group's key as it was first spelled.
 	keyCells     keys.Pile
 	accumulators []accumulator
-	ids          [memory.TouchBlock]int32
+	// words has width of them for each group; see the type of that name.
+	words []int64
+	width int
 }
 
 func (g *Grouping) newState(parts int) keyed.State {
@@ -97,6 +99,7 @@ func (g *Grouping) newState(parts int) keyed.State {
 }
 
 func (s *state) Grow(capacity int) {
+	s.words = memory.Resize(s.words, capacity*s.width)
 	for _, a := range s.accumulators {
 		a.grow(capacity)
 	}
@@ -115,12 +118,14 @@ func (s *state) Update(_ *flow.Task, r *keyed.Rows) error {
 	if s.keyCells.Len() <= fitsCache {
 		return s.add(r, nil)
 	}
-	block := *r
+	block, a := *r, r.Batch.Arena
+	ids, places := memory.Scratch[int32](a, memory.TouchBlock), memory.Scratch[int32](a, memory.TouchBlock)
 	for block.Rows = range slices.Chunk(r.Rows, memory.TouchBlock) {
 		for i, row := range block.Rows {
-			s.ids[i] = r.IDs[row]
+			ids[i], places[i] = r.IDs[row], r.IDs[row]*int32(s.width)
 		}
-		if err := s.add(&block, s.ids[:len(block.Rows)]); err != nil {
+		memory.Touch(s.words, places[:len(block.Rows)])
+		if err := s.add(&block, ids[:len(block.Rows)]); err != nil {
 			return err
 		}
 	}
@@ -142,7 +147,7 @@ func (s *state) add(r *keyed.Rows, ids []int32) error {
 }
 
 func (s *state) Size() int64 {
-	size := s.keyCells.Size()
+	size := s.keyCells.Size() + memory.SizeOf(s.words)
 	for _, a := range s.accumulators {
 		size += a.size()
 	}
@@ -151,6 +156,8 @@ func (s *state) Size() int64 {
 
 func (s *state) Free() {
 	s.keyCells.Free()
+	memory.Free(s.words)
+	s.words = nil
 	for _, a := range s.accumulators {
 		a.free()
 	}

@@ -28,7 +28,7 @@ func (g *Grouping) halves() op.Halves {
 		second.inputs = append(second.inputs, column.Reader{Index: len(g.key) + i, Field: g.schema[len(g.key)+i]})
 		switch second.results[i].input = i; w.name {
 		case "count":
-			second.results[i].start = func(*state, *column.Reader) accumulator { return &mergedCounts{} }
+			second.results[i].start = func(s *state, _ *column.Reader) accumulator { return &mergedCounts{counts{words: s.newWord()}} }
 		case "sum", "avg", "mean":
 			first.results[i].start = func(s *state, in *column.Reader) accumulator { return &sumStates{sums: w.start(s, in).(*sums)} }
 			second.results[i].start = func(s *state, _ *column.Reader) accumulator {
@@ -47,7 +47,7 @@ type mergedCounts struct{ counts }
 
 func (c *mergedCounts) add(r *keyed.Rows, cells column.Vector) error {
 	for _, row := range r.Rows {
-		c.of[r.IDs[row]] += cells.Bits[row]
+		*c.of(int(r.IDs[row])) += cells.Bits[row]
 	}
 	return nil
 }
@@ -58,7 +58,10 @@ type sumStates struct {
 }
 
 func (s *sumStates) result(_ *flow.Task, id int) (column.Value, error) {
-	s.state = s.of[id].AppendState(s.state[:0])
+	sum := s.exact(id)
+	if s.state = sum.AppendState(s.state[:0]); s.count != nil {
+		s.state = keys.AppendOrdinal(s.state, *s.count.of(id))
+	}
 	return column.Value{Tag: column.Text, Text: s.state}, nil
 }
 
@@ -66,7 +69,10 @@ type mergedSums struct{ *sums }
 
 func (s mergedSums) add(r *keyed.Rows, cells column.Vector) error {
 	for _, row := range r.Rows {
-		s.of[r.IDs[row]].MergeState(cells.Bytes(int(row)))
+		id := int(r.IDs[row])
+		if count := s.restOf(id).MergeState(cells.Bytes(int(row))); s.count != nil {
+			*s.count.of(id) += keys.Ordinal(count)
+		}
 	}
 	return nil
 }

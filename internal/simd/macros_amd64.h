@@ -1,0 +1,22 @@
+#define MASK32(low, high, out) \
+	VPMOVMSKB low, out \
+	VPMOVMSKB high, AX \
+	SHLQ      $32, AX  \
+	ORQ       AX, out
+
+#define EQUAL32(pattern, out) \
+	VPCMPEQB pattern, Y0, Y2 \
+	VPCMPEQB pattern, Y1, Y3 \
+	MASK32(Y2, Y3, out)
+
+#define SPLAT32(value, x, y) \
+	MOVQ         value, AX \
+	VMOVQ        AX, x     \
+	VPBROADCASTB x, y
+
+// FLATTEN writes the lowest set bit's offset. Past the last bit it writes junk, which is overwritten.
+#define FLATTEN(slot) \
+	TZCNTQ R9, AX        \
+	BLSRQ  R9, R9        \
+	ADDL   R15, AX       \
+	MOVL   AX, (slot*4)(BX)

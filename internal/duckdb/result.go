@@ -30,8 +30,8 @@ func (r *result) files() []*File { return []*File{r.rows, r.columns} }
 func (r *result) statements(query string) []string {
 	return []string{
 		"CREATE TEMP TABLE result AS " + query,
-		fmt.Sprintf("COPY (SELECT 0, * FROM result) TO %s (FORMAT csv, HEADER false)", sqlgen.Literal(r.rows.Name)),
-		fmt.Sprintf("COPY (SELECT regexp_extract(column_type, '^[A-Z]+'), hex(column_name) FROM (DESCRIBE result)) TO %s (FORMAT csv, HEADER false)", sqlgen.Literal(r.columns.Name)),
+		fmt.Sprintf("COPY (SELECT 0, * FROM result) TO %s (FORMAT csv, HEADER false, USE_TMP_FILE false)", sqlgen.Literal(r.rows.Name)),
+		fmt.Sprintf("COPY (SELECT regexp_extract(column_type, '^[A-Z]+'), hex(column_name) FROM (DESCRIBE result)) TO %s (FORMAT csv, HEADER false, USE_TMP_FILE false)", sqlgen.Literal(r.columns.Name)),
 	}
 }
 

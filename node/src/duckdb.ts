@@ -42,13 +42,13 @@ export async function nodeDatabase(): Promise<Database> {
   return async ({ sql }, signal) => {
     const instance = await api.DuckDBInstance.create();
     const connection = await instance.connect();
-    const interrupt = (): void => connection.interrupt();
-    signal?.addEventListener("abort", interrupt);
+    // An interrupt that falls between two statements is lost, so it is repeated.
+    const watch = signal && setInterval(() => signal.aborted && connection.interrupt(), 50);
     try {
       await connection.run(sql);
       return [];
     } finally {
-      signal?.removeEventListener("abort", interrupt);
+      clearInterval(watch);
       connection.closeSync();
       instance.closeSync();
     }

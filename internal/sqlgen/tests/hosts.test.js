@@ -10,6 +10,7 @@ const createHeadrace = require("../../../node/dist/cjs/wasm.js");
 const STEPS = 'csv | filter "age > 25" | join cities.csv on zip | derive half=age/2 | hash name | sort -age | csv';
 const input = 'name,age,zip\n"O\'Hara, A",30,007\nZoë,25,010\nBo,41,010\nCy,,007\n';
 const files = { "cities.csv": "zip,city\n007,Oslo\n010,\n" };
+const engine = await createHeadrace();
 const native = (await headrace.pipeline(STEPS).run({ input, files })).outputText;
 
 test("Node.js runs on DuckDB", async () => {
@@ -30,7 +31,7 @@ test("an abort stops DuckDB", async () => {
 test("compileToSql", async () => {
   const sql = await headrace.compileToSql(STEPS, { dialect: "duckdb" });
   assert.match(sql, /FROM input_data/);
-  assert.equal((await createHeadrace()).compileToSql(STEPS), sql);
+  assert.equal(engine.compileToSql(STEPS), sql);
   await assert.rejects(headrace.compileToSql(STEPS, { dialect: "sqlite" }), /recognised but not implemented/);
 });
 
@@ -39,7 +40,6 @@ test("runDuckDB runs on DuckDB-WASM", async () => {
   const bundle = { mainModule: require.resolve("@duckdb/duckdb-wasm/dist/duckdb-eh.wasm") };
   const db = await duckdb.createDuckDB({ mvp: bundle, eh: bundle }, new duckdb.VoidLogger(), duckdb.NODE_RUNTIME);
   await db.instantiate();
-  const engine = await createHeadrace();
   await assert.rejects(engine.runDuckDB(db, "select nope", input), /nope/);
   const result = await engine.runDuckDB(db, STEPS, input, { files });
   assert.equal(result.outputText, native);

@@ -12,7 +12,9 @@ def require() -> Any:
     try:
         import duckdb
     except ImportError as error:
-        raise PipelineError("engine='duckdb' needs the duckdb package, which the extra headrace[duckdb] installs") from error
+        raise PipelineError(
+            "engine='duckdb' needs the duckdb package, which the extra headrace[duckdb] installs"
+        ) from error
     return duckdb
 
 

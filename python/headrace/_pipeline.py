@@ -30,7 +30,9 @@ Steps = Union[str, Mapping[str, Any], Iterable[Union[Mapping[str, Any], AnyFunct
 class Pipeline:
     """A pipeline, which is checked when it runs. It can be pickled, and run many times at once."""
 
-    def __init__(self, steps: Steps, functions: Mapping[str, AnyFunction] | None = None, engine: str | None = None) -> None:
+    def __init__(
+        self, steps: Steps, functions: Mapping[str, AnyFunction] | None = None, engine: str | None = None
+    ) -> None:
         if engine not in (None, "native", "duckdb"):
             raise PipelineError(f"unknown engine {engine!r}")
         self._engine: str | None = engine or (steps._engine if isinstance(steps, Pipeline) else None)

@@ -17,7 +17,18 @@ import pytest
 
 import headrace
 
-WORDS = ["Oslo", "lima", "São Paulo", "O'Hare", 'say "hi"', "a,b", "50%_x\\y", " pad\u00a0", "jean-luc PICARD", "two\nlines"]
+WORDS = [
+    "Oslo",
+    "lima",
+    "São Paulo",
+    "O'Hare",
+    'say "hi"',
+    "a,b",
+    "50%_x\\y",
+    " pad\u00a0",
+    "jean-luc PICARD",
+    "two\nlines",
+]
 LOOSE = ["12", "-3.75", " 08 ", "1e3", "7 kg", "many", "NA", "yes", "F", "1", "TRUE", "2024-02-29", "2024-02-30"]
 LOOSE += ["2024-03-01T00:30:00+02:00", "2024-03-01 10:15", "2024-03-01T10:15:00.25Z", "99999999999999999999", ".5"]
 
@@ -25,7 +36,9 @@ LOOSE += ["2024-03-01T00:30:00+02:00", "2024-03-01 10:15", "2024-03-01T10:15:00.
 def table(rng, count, columns):
     rows = [[None if rng.random() < 0.15 else make() for make in columns.values()] for _ in range(count)]
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows([columns, *rows, [make() for make in columns.values()]])
+    csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(
+        [columns, *rows, [make() for make in columns.values()]]
+    )
     return text.getvalue()
 
 
@@ -50,7 +63,9 @@ def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("it's [here]")
     (folder / "in.csv").write_text(table(rng, 120, columns))
     (folder / "keys.csv").write_text(table(rng, 25, {"n": lambda: rng.randint(0, 9), "k": keys["k"]}))
-    (folder / "it's [a] *.csv").write_text(table(rng, 9, {"key": lambda: rng.choice("abz"), "n": keys["n"], "n_1": day}))
+    (folder / "it's [a] *.csv").write_text(
+        table(rng, 9, {"key": lambda: rng.choice("abz"), "n": keys["n"], "n_1": day})
+    )
     sizes = [*range(0, 20), 32, 33, 64, 65, 96, 97, 128, 129, 144, 239, 240, 241, 256, 257, 1024, 1025, 2048, 2300]
     (folder / "long.csv").write_text("n,s\n" + "".join(f"{n},{''.join(rng.choices('abcxyz', k=n))}\n" for n in sizes))
     before = os.getcwd()
@@ -103,7 +118,8 @@ sort -p | filter "n != 2" | lag p | rowid k | tail 50 | fill-down n | top 20 n |
 """
 
 PIPELINES = [
-    "derive " + " ".join(f'x{i}="{text}"' for i, text in enumerate(line.split("; "))) for line in EXPRESSIONS.strip().splitlines()
+    "derive " + " ".join(f'x{i}="{text}"' for i, text in enumerate(line.split("; ")))
+    for line in EXPRESSIONS.strip().splitlines()
 ]
 PIPELINES += [steps for line in STEPS.strip().splitlines() for steps in line.split(" ; ")]
 
@@ -121,7 +137,12 @@ def assert_same(got, want):
         assert list(mine) == list(theirs)
         for name, cell in mine.items():
             if isinstance(cell, float) or isinstance(theirs[name], float):
-                assert cell is not None and math.isclose(cell, theirs[name], rel_tol=1e-12, abs_tol=1e-12), (number, name, mine, theirs)
+                assert cell is not None and math.isclose(cell, theirs[name], rel_tol=1e-12, abs_tol=1e-12), (
+                    number,
+                    name,
+                    mine,
+                    theirs,
+                )
             else:
                 assert repr(cell) == repr(theirs[name]), (number, name, mine, theirs)
 
@@ -135,7 +156,9 @@ def test_engine(steps):
 def connection(files):
     """The input as DuckDB itself reads it, with doubles for decimals."""
     with duckdb.connect() as connection:
-        connection.execute("SET TimeZone = 'UTC'; CREATE TABLE input_data AS FROM read_csv('in.csv', types = {t: 'TIMESTAMP'})")
+        connection.execute(
+            "SET TimeZone = 'UTC'; CREATE TABLE input_data AS FROM read_csv('in.csv', types = {t: 'TIMESTAMP'})"
+        )
         yield connection
 
 
@@ -160,12 +183,14 @@ def test_hash_of_every_length():
 
 def test_order_holds_on_many_threads():
     data = "n,k\n" + "".join(f"{n},{n * n % 7}\n" for n in range(300_000))
-    native, lowered = (headrace.pipeline("lag n | sort k | skip 3", engine=e).run(input=data).output for e in ("native", "duckdb"))
+    native, lowered = (
+        headrace.pipeline("lag n | sort k | skip 3", engine=e).run(input=data).output for e in ("native", "duckdb")
+    )
     assert native == lowered
 
 
 def test_names_and_literals_are_quoted():
-    name = 'a"; DROP TABLE input_data; -- \\1 %s \'\n.exit'
+    name = "a\"; DROP TABLE input_data; -- \\1 %s '\n.exit"
     steps = [
         headrace.ops.rename({"k": name}),
         headrace.ops.fill_null({name: name + "\r\0"}),
@@ -173,7 +198,9 @@ def test_names_and_literals_are_quoted():
         {"op": "join", "args": {"file": "keys.csv", "on": "n"}},
         headrace.ops.sort([name]),
     ]
-    native, lowered = (headrace.pipeline(steps, engine=e).run(input_file="in.csv", allow_fs=True).output for e in ("native", "duckdb"))
+    native, lowered = (
+        headrace.pipeline(steps, engine=e).run(input_file="in.csv", allow_fs=True).output for e in ("native", "duckdb")
+    )
     assert native == lowered
     assert command("--engine", "duckdb", headrace.compile_dsl(steps), "in.csv").stdout == native
 
@@ -184,7 +211,16 @@ def command(*arguments, **options):
 
 def test_command_reads_what_the_engine_reads(tmp_path):
     data = "zip;price;day\r\n007;1.234,5;31.03.2024\r\n010;NA;01.04.2024\r\n".encode("utf-16")
-    done = command("--engine", "duckdb", "--spill-dir", tmp_path, "--memory", "200MB", "derive twice=price*2 m=month(day)", input=data)
+    done = command(
+        "--engine",
+        "duckdb",
+        "--spill-dir",
+        tmp_path,
+        "--memory",
+        "200MB",
+        "derive twice=price*2 m=month(day)",
+        input=data,
+    )
     assert done.stdout == b"zip,price,day,twice,m\n007,1234.5,2024-03-31,2469,3\n010,,2024-04-01,,4\n"
     assert not list(tmp_path.iterdir())
 

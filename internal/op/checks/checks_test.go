@@ -15,6 +15,7 @@ func TestStatistics(t *testing.T) {
 		`validate rule=born:age>0 rule=young:age<100 audit audit_limit=3 max_failures=9`: `"checked_rows":4,"passed_rows":1,"failed_rows":3,"failure_rate":0.75,"audit_emitted":3,"rule_count":2,"max_failures":9,"rules":[` +
 			`{"name":"born","expr":"age>0","checked_rows":4,"passed_rows":2,"failed_rows":2,"failure_rate":0.5,"audit_emitted":2},` +
 			`{"name":"young","expr":"age<100","checked_rows":4,"passed_rows":2,"failed_rows":2,"failure_rate":0.5,"audit_emitted":1}]}`,
+		`frequency name`:                   `"overflow_count":0`,
 		`quarantine age<0 | head 1`:        `"checked_rows":4,"kept_rows":3,"quarantined_rows":1`,
 		`assert age>0 action=quarantine`:   `"rows_dropped":0,"rows_added":0,"rows_quarantined":2`,
 		`assert age>0 action=filter audit`: `"checked_rows":4,"passed_rows":2,"failed_rows":2,"audit_emitted":2`,

@@ -32,7 +32,7 @@ type frequencyArgs struct {
 }
 
 func (a *frequencyArgs) caps() keyed.Caps {
-	return keyed.Caps{MaxKeys: a.MaxValues, MaxStateBytes: a.MaxStateBytes, Noun: "values"}
+	return keyed.Caps{MaxKeys: a.MaxValues, MaxStateBytes: a.MaxStateBytes, Noun: "values", Zero: "overflow_count"}
 }
 
 func (a *frequencyArgs) Check() error {

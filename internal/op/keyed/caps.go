@@ -18,6 +18,8 @@ type Caps struct {
 	Noun string
 	// Emitted is set where the keys are those of a set operation's output, which has other names for them.
 	Emitted bool
+	// Zero names a counter that the statistics show as 0, as other modes of the step count it.
+	Zero string
 }
 
 // Contract is the memory contract of a keyed step that emits as given when its input is not sorted.
@@ -42,7 +44,11 @@ func (c Caps) record(count, keyBytes int64) flow.Record {
 	if c.Emitted {
 		prefix = "emitted_"
 	}
-	return flow.Record{}.With(prefix+c.Noun, count).With(prefix+"key_bytes", keyBytes).With("max_state_bytes", c.MaxStateBytes)
+	stats := flow.Record{}.With(prefix+c.Noun, count).With(prefix+"key_bytes", keyBytes)
+	if c.Zero != "" {
+		stats = stats.With(c.Zero, 0)
+	}
+	return stats.With("max_state_bytes", c.MaxStateBytes)
 }
 
 // Check fails once a count of keys, or their bytes, pass a cap.

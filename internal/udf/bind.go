@@ -102,7 +102,7 @@ func valuesOf(declared []tablefn.Arg, given map[string]arrow.Array) (values tabl
 	for _, a := range declared {
 		value := given[a.Name]
 		switch {
-		case value != nil && !value.IsNull(0):
+		case value != nil && ValueAt(value, 0) != nil:
 			value, err = Convert(a.Name, value, a.Type)
 		case a.Default != nil:
 			value, err = Constant(a.Default, a.Type, 1)

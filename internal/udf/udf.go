@@ -185,7 +185,7 @@ func Resolve[F Function](functions []F, name string, count int) (found F, err er
 // CheckNeeds refuses a call that lacks a required setting or secret.
 func (s *Signature) CheckNeeds(call *Call) error {
 	for _, setting := range s.RequiredSettings {
-		if value := call.Settings[setting.Name]; (value == nil || value.IsNull(0)) && setting.Default == nil {
+		if value := call.Settings[setting.Name]; (value == nil || ValueAt(value, 0) == nil) && setting.Default == nil {
 			return diag.Usage("the setting %s is required, and is not set", setting.Name).
 				WithFix("Give it with --setting %[1]s=VALUE, or in DuckDB with SET %[1]s = VALUE.", setting.Name)
 		}

@@ -156,7 +156,7 @@ func TestTableFunctions(t *testing.T) {
 	in, rows := numbers()
 	everywhere(t, func(p place) {
 		p.gives("call total 2 | drop moved", in, fmt.Sprintf("total,n,init\n%d,%d,ready\n", rows*(rows-1), rows))
-		p.gives("filter false | call total 1 | drop moved", "n\n1\n", "total,n,init\n0,0,ready\n")
+		p.gives("filter false | call total | drop moved", "n\n1\n", "total,n,init\n0,0,ready\n")
 		p.gives("call echo | call hold", in, in)
 		p.gives("call hold | head 1", in, "n\n0\n")
 		p.fails("call total two", in, `factor must be of the type int64, and is "two"`)

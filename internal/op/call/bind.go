@@ -73,6 +73,13 @@ func (o *operator) bindPositional(words []args.Word) error {
 			}
 			o.call.Positional = append(o.call.Positional, value)
 		}
+		for _, a := range o.signature.Args[min(len(words), len(o.signature.Args)):] {
+			value, err := udf.Constant(a.Default, a.Type, 1)
+			if err != nil {
+				return diag.Usage("the default of %s cannot be read, so it must be given", a.Name)
+			}
+			o.call.Positional = append(o.call.Positional, value)
+		}
 		return nil
 	}
 	fields := make([]arrow.Field, len(words))

@@ -67,8 +67,9 @@ for (const transport of ["stdio", "http"]) {
     });
 
     test("finalize gets the states and the storage of every substream", async () => {
-      await gives("SELECT total, n, init FROM hr.total(2, (SELECT n::BIGINT FROM t))", [["8", "3", "ready"]]);
-      await agree("SELECT sum(total), sum(n) FROM hr.total(NULL, (FROM big))", "SELECT sum(n), count(*) FROM big");
+      await gives("SELECT total, n, init FROM hr.total(2, 0, (SELECT n::BIGINT FROM t))", [["8", "3", "ready"]]);
+      await fails("FROM hr.total(NULL, 10, (SELECT n::BIGINT FROM t))", /function total: .* none can be NULL/);
+      await agree("SELECT sum(total), sum(n) FROM hr.total(1, 0, (FROM big))", "SELECT sum(n), count(*) FROM big");
     });
 
     test("columns and filters are pushed down", async () => {

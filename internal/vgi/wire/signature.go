@@ -133,7 +133,7 @@ func readArguments(s *udf.Signature, arguments *arrow.Schema, areColumns bool) (
 		if field.Type.ID() == arrow.NULL {
 			a.Type = nil
 		}
-		// The worker applies defaults, and so they are only shown. It has none for a column.
+		// A shorter call of a row transform is an overload of its own.
 		if text := metadata["vgi_default"]; json.Valid([]byte(text)) && (!areColumns || metadata["vgi_arg"] == "named") {
 			a.Default = json.RawMessage(text)
 		}

@@ -169,6 +169,9 @@ func (w *Worker) resolve(request *wire.BindRequest, logs *udf.Warnings) (*udf.Lo
 	for _, s := range w.signatures() {
 		if s.Name == request.FunctionName && s.Kind == udf.RowTransform {
 			count = call.Input.NumFields()
+		} else if s.Name == request.FunctionName && count < len(s.Args) {
+			// DuckDB drops a NULL and moves the later arguments up, so no default can be put in its place.
+			return nil, nil, fmt.Errorf("function %s: it needs all %d of its positional arguments, and none can be NULL", s.Name, len(s.Args))
 		}
 	}
 	f, err := udf.Resolve(w.functions, request.FunctionName, count)

@@ -144,7 +144,7 @@ type tally struct {
 
 // total sums the first column. It counts the rows through storage, and tells whether it ended in another process.
 var total = tablefn.TableInOut[tally]{
-	Info: tablefn.Info{Name: "total", Args: []tablefn.Arg{{Name: "factor", Type: integer, Default: 1}}},
+	Info: tablefn.Info{Name: "total", Args: []tablefn.Arg{{Name: "factor", Type: integer, Default: 1}, {Name: "offset", Type: integer, Default: 0}}},
 	Bind: tablefn.Returns(
 		arrow.Field{Name: "total", Type: integer}, arrow.Field{Name: "n", Type: integer},
 		arrow.Field{Name: "init", Type: text}, arrow.Field{Name: "moved", Type: arrow.FixedWidthTypes.Boolean},
@@ -153,7 +153,7 @@ var total = tablefn.TableInOut[tally]{
 	InitialState: func(*tablefn.Params) (tally, error) { return tally{Process: os.Getpid()}, nil },
 	Process: func(p *tablefn.Params, state *tally, in arrow.RecordBatch) (tablefn.Result, error) {
 		for _, n := range in.Column(0).(*array.Int64).Values() {
-			state.Sum += n * p.Args.Int("factor")
+			state.Sum += n*p.Args.Int("factor") + p.Args.Int("offset")
 		}
 		return tablefn.Result{}, p.Storage.Append("rows", strconv.AppendInt(nil, in.NumRows(), 10))
 	},

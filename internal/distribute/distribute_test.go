@@ -95,7 +95,9 @@ func simulate(t *testing.T, job *Job, partitions int) (o outcome, err error) {
 	var rowsBefore int64
 	for i := range outline.Layout.Names {
 		measured := &format.Piece{Input: i}
-		run(&Task{Role: Measures, Pieces: []*format.Piece{measured}}, nil)
+		if outline.IsDocument {
+			run(&Task{Role: Measures, Pieces: []*format.Piece{measured}}, nil)
+		}
 		report, out := run(&Task{Role: Runs, Partition: i, Pieces: []*format.Piece{{Input: i, Rows: rowsBefore}}}, nil)
 		sent, o.rowsIn, rowsBefore = append(sent, out...), o.rowsIn+report.RowsIn, rowsBefore+measured.Rows
 	}
@@ -188,8 +190,8 @@ func TestEveryCaseGivesTheSameAsOnOneMachine(t *testing.T) {
 					}
 					compare(t, &Job{
 						Pipeline: pipeline, Inputs: []string{"input", "input"}, Gather: true,
-						AllowSinglePartition: true, AllowFS: true, AllowRulesFile: true, BroadcastBytes: int64(i % 2 << 20),
-					}, 2+i%3)
+						AllowSinglePartition: true, AllowFS: true, AllowRulesFile: true, BroadcastBytes: int64(i % 3 << 20),
+					}, 2+i%2)
 				}
 			}
 		})

@@ -206,9 +206,9 @@ def test_the_manual(monkeypatch, capsys):
     for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(code, {})
     assert parts("totals")[0].suffix == ".parquet"
-    pipeline, stages = re.search(r"--explain '(.*)' orders.csv\n((?:stage.*\n)+)", page).groups()
+    pipeline, stages = re.search(r"--explain '(.*)' orders.csv -o totals\n((?:stage.*\n)+)", page).groups()
     capsys.readouterr()
-    assert _command.main(["--engine", "spark", "--explain", pipeline, "orders.csv"]) == 0
+    assert _command.main(["--engine", "spark", "--explain", pipeline, "orders.csv", "-o", "totals"]) == 0
     assert capsys.readouterr().out == stages
 
 

@@ -7,7 +7,7 @@ import os
 import sys
 import warnings
 
-from .._errors import HeadraceError, HeadraceWarning, PipelineError
+from .._errors import HeadraceError, PipelineError
 from ._job import Job, SparkOptions, plain_errors, start_session
 from ._pipeline import execute
 
@@ -50,7 +50,10 @@ def _positive(text: str) -> int:
 
 def main(arguments: list[str]) -> int:
     try:
-        _run(_parser().parse_intermixed_args(arguments))
+        with warnings.catch_warnings():
+            # The run prints its own warnings, and PySpark's are for programmers.
+            warnings.simplefilter("ignore")
+            _run(_parser().parse_intermixed_args(arguments))
     except HeadraceError as error:
         print(f"headrace: {error}", file=sys.stderr)
         return 2 if isinstance(error, PipelineError) else 1
@@ -111,9 +114,7 @@ def _run(flags: argparse.Namespace) -> None:
     # A task's fault comes back as a plain error, so Spark's own traces of it only hide that.
     spark.sparkContext.setLogLevel("OFF")
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", HeadraceWarning)
-            result = execute(job, output, quarantine, flags.errors, flags.overwrite, flags.split_bytes)
+        result = execute(job, output, quarantine, flags.errors, flags.overwrite, flags.split_bytes)
     finally:
         spark.stop()
     sys.stdout.buffer.write(result.output + result.quarantine)

@@ -140,6 +140,15 @@ scene("a served file is joined with another, steps are moved, and the copied cod
   }
 });
 
+scene("a workbook is dropped, and saved as Parquet", "server", async (user) => {
+  execFileSync(BINARY, ["-q", "select Nr,Menge", "umsatz.csv", "-o", "book.xlsx"], { cwd: folder, stdio: "pipe" });
+  await user.drop("book.xlsx", readFileSync(join(folder, "book.xlsx")));
+  await user.settled("5 rows × 2 columns");
+  await user.sees(".detected", "XLSX");
+  await user.field("Output format").selectOption("parquet");
+  assert.match(await user.downloadLikeCommand(folder), /^PAR1/);
+});
+
 scene("a wrong pipeline is underlined, and keeps the last good preview", "server", async (user, page) => {
   await user.drop("umsatz.csv", MESSY);
   await user.settled("5 rows");
@@ -195,6 +204,8 @@ scene("a sample has profiles, charts, statistics and recipes", "static", async (
   await page.locator(".box").nth(7).waitFor();
   await user.click("Statistics", "tab");
   await user.sees(".totals", "rows read1,200written755dropped445");
+
+  assert.match(await user.code("SQL"), /FROM input_data/);
 
   await user.click("Recipes");
   await user.field("Search").fill("cardin");

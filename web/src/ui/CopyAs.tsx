@@ -31,7 +31,7 @@ export function CopyAs({ file, onClose }: { file: Input; onClose(): void }): JSX
       <Switch label="Language" choices={Object.keys(snippets)} chosen={language} onChoose={setLanguage} />
       <div class="code">{typeof code === "string" ? <pre>{code}</pre> : code && <Problem error={code} />}</div>
       <footer>
-        <small>{language === "SQL" ? "The query is in DuckDB's dialect." : "Run it in the file's folder. It writes the same bytes as the download."}</small>
+        <small>{language === "SQL" ? "The query is for DuckDB, and reads a table named input_data." : "Run it in the file's folder. It writes the same bytes as the download."}</small>
         <button class="primary" disabled={typeof code !== "string"} onClick={() => copyText(code as string, "Copied.").then(onClose)}>
           <Icon name="copy" />
           Copy

@@ -21,7 +21,9 @@ const AGGREGATES = ["sum", "avg", "count", "min", "max", "median", "p90", "std",
 /** A wide table's other columns are typed. */
 const MOST_CHIPS = 60;
 
-const labelOf = ({ name }: ParamDeclaration): string => name.replaceAll("_", " ");
+const SPELLED_OUT: Record<string, string> = { expr: "expression", aggs: "aggregates" };
+
+const labelOf = ({ name }: ParamDeclaration): string => SPELLED_OUT[name] ?? name.replaceAll("_", " ");
 
 /** The control that suits an argument's kind. A kind that it does not know is edited as text. */
 export function Field(props: Props<Value>): JSX.Element {

@@ -2,6 +2,7 @@ import type { HeadraceError } from "@client/errors";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
+import { served } from "../engine/connect";
 import { input } from "../inputs";
 import { busy, fault, type Live, live, SAMPLE_ROWS, shownRows, unreadable } from "../live";
 import { counted, plural } from "../numbers";
@@ -88,7 +89,7 @@ function NotATable({ cause }: { cause: HeadraceError | "not a table" }): JSX.Ele
   return (
     <div class="not-a-table">
       <h2>{size === 0 ? `${name} is empty` : `${name} does not look like a table`}</h2>
-      <p>Headrace reads rows and columns, such as CSV and JSON, and lines of text.</p>
+      <p>Headrace reads rows and columns, such as CSV and JSON, and lines of text.{!served && " Workbooks, Parquet and Arrow need the app of headrace serve."}</p>
       {cause !== "not a table" && <Problem error={cause} />}
       {size > 0 && <button onClick={() => readAs("text")}>Read it as lines of text</button>}
     </div>

@@ -109,7 +109,7 @@ func (f *Field) Allow(as Reading) (Reading, error) {
 	if !fits && f.Type != TypeString && f.Type != TypeUnknown {
 		err := diag.Usage("%q has the type %s, where %s is needed", f.Name, f.Type, as.noun()).AtWord(f.Name)
 		if as == AsTimes && f.Type.IsNumber() {
-			err.WithFix("For 20240331, state date_format=%%Y%%m%%d on the input codec. For a spreadsheet's serial number, " +
+			err = err.WithFix("For 20240331, state date_format=%%Y%%m%%d on the input codec. For a spreadsheet's serial number, " +
 				"use date_add('1899-12-30', floor(x), 'day'), and for seconds since 1970 from_epoch(x).")
 		}
 		return as, err

@@ -237,7 +237,11 @@ func (s *chunks) confirm(t *flow.Task, c *chunk, own []byte) bool {
 // deliver numbers a confirmed chunk's rows and lines, and reports its notes.
 func (s *chunks) deliver(t *flow.Task, c *chunk) (*column.Batch, error) {
 	var fault error
-	switchAt, breaksAt := s.charset.settle(wholeLines(c.data), c.charset)
+	// Only whole records settle the character set, since how much follows them depends on the cut.
+	if c.charset != simd.ASCII && c.Consumed != len(wholeLines(c.data)) {
+		c.charset = simd.CheckUTF8(c.data[:c.Consumed])
+	}
+	switchAt, breaksAt := s.charset.settle(c.data[:c.Consumed], c.charset)
 	switchLine := countLineEnds(c.data[:max(switchAt, 0)])
 	if switchAt >= 0 {
 		c.data, c.decoded = fromWindows1252(t.Arena, c.data), true
@@ -252,22 +256,25 @@ func (s *chunks) deliver(t *flow.Task, c *chunk) (*column.Batch, error) {
 	if s.satisfied = s.maxRows >= 0 && *s.Delivered+int64(b.Len) >= s.maxRows; s.satisfied {
 		wanted = int(s.maxRows - *s.Delivered)
 	}
-	if switchAt >= 0 {
-		if row := c.rowOfLine(b.Len, switchLine); row < wanted {
-			warnWindows1252(t, s.place(row, int64(switchLine)))
+	switchRow := c.rowOfLine(b.Len, switchLine)
+	warnUpTo := func(row int) {
+		if switchAt >= 0 && switchRow <= row {
+			warnWindows1252(t, s.place(switchRow, int64(switchLine)))
+			switchAt = -1
 		}
 	}
 	for _, note := range c.Notes {
 		if note.Row >= wanted {
 			break
 		}
+		warnUpTo(note.Row)
 		at := s.place(note.Row, note.Line)
 		note.Line, note.Offset = s.Line+note.Line, s.confirmed+note.Offset
 		if err := s.parser.Report(t, at, note); err != nil {
 			return b.Slice(0, note.Row), err
 		}
 	}
-	if s.satisfied {
+	if warnUpTo(wanted - 1); s.satisfied {
 		t.Stop()
 		return b.Slice(0, wanted), nil
 	}

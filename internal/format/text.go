@@ -241,7 +241,7 @@ func (x *Text) TooLarge(t *flow.Task, at flow.Place, data []byte) error {
 	err := diag.Data("the record that starts here is longer than the limit of %d bytes", x.RecordLimit()).
 		WithFix("Look for a quote that never closes, or raise max_record_bytes= on the input codec.")
 	if int64(x.RecordLimit()) == x.RecordMemory {
-		err.WithFix("Look for a quote that never closes, or raise --memory: a record may take about a sixth of it.")
+		err = err.WithFix("Look for a quote that never closes, or raise --memory: a record may take about a sixth of it.")
 	}
 	record := x.Diagnostic("record_too_large").With("action", "fail").With("severity", "error").With("line", line).
 		With("max_record_bytes", x.RecordLimit()).With("message", err.Message)

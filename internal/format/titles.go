@@ -23,8 +23,9 @@ func (r Row) filled() (count int) {
 
 func isValue(cell []byte) bool { return IsNumber(cell) || IsDate(cell) }
 
-// isNames allows years among the names, as in country,2023,2024.
-func (r Row) isNames() bool {
+// isNames allows years among the names, as in country,2023,2024. One alone is more likely
+// data, unless an empty row sets this one apart.
+func (r Row) isNames(apart bool) bool {
 	years := 0
 	for _, cell := range r {
 		if len(cell) == 4 && string(cell) >= "1700" && string(cell) < "2200" && IsNumber(cell) {
@@ -33,7 +34,7 @@ func (r Row) isNames() bool {
 			return false
 		}
 	}
-	return years != 1 && years < len(r)
+	return (years != 1 || apart) && years < len(r)
 }
 
 // numbersColumns reports whether the row counts 1, 2, 3 and so on to its end, as statistical offices do above a header.
@@ -81,22 +82,21 @@ func CountTitles(rows []Row) int {
 		isComment := len(r) > 0 && len(r) != usual && bytes.HasPrefix(r[0], []byte("#"))
 		return 2*r.filled() > width && !isComment
 	})
-	if header > 0 && header+1 < len(rows) && rows[header].numbersColumns() && rows[header+1].isNames() {
+	if header > 0 && header+1 < len(rows) && rows[header].numbersColumns() && rows[header+1].isNames(false) {
 		header++
 	}
 	first := slices.IndexFunc(rows, func(r Row) bool { return len(r) > 0 })
-	if header <= first || !rows[header].isNames() || width < 2 {
+	if header <= first || !rows[header].isNames(rows[header-1].filled() == 0) || width < 2 {
 		return 0
 	}
 	data := slices.DeleteFunc(slices.Clone(rows[header+1:]), func(r Row) bool { return r.filled() == 0 })
 	if len(data) == 0 {
 		return 0
 	}
-	// A row that is merely a cell short, or one word, may be the header itself. Then it is a title
+	// A row that is merely a cell short may be the header itself. Then it is a title
 	// only if the names below it stand above values.
 	top := rows[first]
-	mayBeHeader := top.filled() > 0 && !bytes.HasPrefix(top[0], []byte("#")) && len(rows[first+1]) > 0 &&
-		(top.filled() == width-1 || len(top) == 1 && !bytes.ContainsAny(top[0], " `"))
+	mayBeHeader := top.filled() > 0 && !bytes.HasPrefix(top[0], []byte("#")) && len(rows[first+1]) > 0 && top.filled() == width-1
 	if mayBeHeader && (header > first+1 && slices.ContainsFunc(rows[first+1], isValue) && width == 2 || !slices.ContainsFunc(data[0], isValue)) {
 		return 0
 	}

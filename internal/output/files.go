@@ -43,9 +43,9 @@ func (f *Files) Create(path string) (io.WriteCloser, error) {
 	if err := f.try("create", out.create); err != nil {
 		failure := diag.System(err, "create %s", path)
 		if folder := filepath.Dir(cmp.Or(out.target, path)); errors.Is(err, fs.ErrNotExist) {
-			failure.WithFix("Make the folder %s first.", folder)
+			failure = failure.WithFix("Make the folder %s first.", folder)
 		} else if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
-			failure.WithFix("The file is written beside its place and then renamed, so both it and the folder %s must be writable.", folder)
+			failure = failure.WithFix("The file is written beside its place and then renamed, so both it and the folder %s must be writable.", folder)
 		}
 		return nil, failure
 	}

@@ -55,7 +55,7 @@ class Headrace extends Handles {
   /** Runs the steps on an instantiated DuckDB-WASM. `rows` is the output read back as objects, if its format can be. */
   async runDuckDB(db: DuckDBWasm, steps: Steps, input: Source, options: CommonOptions = {}): Promise<Result & { readonly rows: Record<string, unknown>[] }> {
     const instance = this.engine;
-    const later: Engine = { lost: new AbortController().signal, call: <T>(method: string, params?: object, body?: Bytes) => Promise.resolve(instance.callSync<T>(method, params, body)) };
+    const later: Engine = { lost: instance.lost, call: <T>(method: string, params?: object, body?: Bytes) => Promise.resolve(instance.callSync<T>(method, params, body)) };
     const session = browserSession(steps, options, true);
     session.params.engine_in_memory = true;
     const result = await complete(drive(later, session, input, wasmDatabase(db)), options.onOutput);

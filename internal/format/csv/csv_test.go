@@ -31,8 +31,9 @@ func FuzzRead(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	f.Chdir(f.TempDir())
+	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, in string) {
+		t.Chdir(folder)
 		replay.Here(t, replay.Case{Pipeline: "csv | jsonl", In: in})
 		replay.Here(t, replay.Case{Pipeline: "csv line_end=crlf | tsv", In: in})
 		want, err := parse(in)
@@ -129,4 +130,15 @@ func TestRealFiles(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Random bytes seldom meet the parser's corners, so this draws from the ones that steer it.
+func TestCutsDoNotShow(t *testing.T) {
+	t.Chdir(t.TempDir())
+	piece := rapid.SampledFrom([]string{"a", "1", "1,5", ",", ",", ";", `"`, `"`, "\n", "\n", "\n", "\r", "\r\n", " ", "#", "é", "\xe9", "Total", "sep=;"})
+	options := rapid.SampledFrom([]string{"", "", "line_end=lf", "line_end=crlf", "line_end=cr", "comment=#", "batch_size=1", "mode=strict", "n_max=2", "skip=1", "max_record_bytes=9"})
+	rapid.Check(t, func(t *rapid.T) {
+		in := strings.Join(rapid.SliceOfN(piece, 8, 40).Draw(t, "pieces"), "")
+		replay.Here(t, replay.Case{Pipeline: "csv " + options.Draw(t, "options") + " | jsonl", In: in})
+	})
 }

@@ -101,7 +101,9 @@ func (p *parser) readTop(top []byte, separator byte, skip int) reading {
 		convincing = append(convincing, !strayQuote && (separator != ',' || !hasOnlyDecimalCommas(top[at:at+r.content])))
 	}
 	if p.args.Header && p.args.Skip == nil {
-		out.titles = format.CountTitles(out.rows)
+		if out.titles = format.CountTitles(out.rows); out.titles == 1 && separator != p.separator && isColumnOfLists(out.rows) {
+			out.titles = 0
+		}
 	}
 	table := out.rows[out.titles:]
 	if header := slices.IndexFunc(table, func(r format.Row) bool { return len(r) > 0 }); header >= 0 {
@@ -113,6 +115,16 @@ func (p *parser) readTop(top []byte, separator byte, skip int) reading {
 		out.even += column.Bit(convincing[out.titles+i] && len(row) > 1 && (len(row) == out.width || len(row) == usual && usual == out.width+1))
 	}
 	return out
+}
+
+// isColumnOfLists tells a name above cells such as red|big from a title above a table.
+func isColumnOfLists(rows []format.Row) bool {
+	name := rows[0]
+	if len(name) != 1 || bytes.ContainsAny(name[0], " `#") {
+		return false
+	}
+	uneven := slices.ContainsFunc(rows[1:], func(r format.Row) bool { return len(r) > 0 && len(r) != len(rows[1]) })
+	return (uneven || bytes.Equal(name[0], bytes.ToLower(name[0]))) && !slices.ContainsFunc(rows[2], format.IsNumber)
 }
 
 // rank orders readings. A tab is seldom data.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"runtime"
 	"runtime/debug"
 
 	"github.com/headrace/headrace/internal/diag"
@@ -27,4 +28,9 @@ func limitHeap(budget int64) {
 		budget = engine.DefaultMemory()
 	}
 	debug.SetMemoryLimit(budget - programMemory)
+	// The buffers that a run starts with are no reason to collect. After that it makes little garbage,
+	// and its state holds few pointers, so collecting often is cheap and keeps the heap flat.
+	const untilFirst, afterwards = 300, 30
+	debug.SetGCPercent(untilFirst)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, afterwards)
 }

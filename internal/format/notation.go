@@ -196,7 +196,7 @@ func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, cellsOf f
 			return
 		}
 		s, cells := &sampled{}, cellsOf(i)
-		texts = texts[:0]
+		texts = slices.Grow(texts[:0], cells.Len())
 		for row, tag := range cells.Tags {
 			if tag.IsString() && !column.IsNullMarker(cells.Bytes(row)) {
 				texts, s.ownKinds = append(texts, cells.Bytes(row)), s.ownKinds || tag == column.Text

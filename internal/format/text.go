@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"slices"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
@@ -91,15 +90,23 @@ func (x *Text) RecordLimit() int {
 func (x *Text) ReadMore(t *flow.Task) error {
 	// Head doubles, but not far past the longest record.
 	size := max(x.ChunkSize, min(len(x.Head), x.RecordLimit()-len(x.Head)))
-	if x.File != nil {
-		size = int(min(int64(size), x.File.Size()-x.offset-int64(len(x.Head))))
-	} else if room := cap(x.Head) - len(x.Head) - simd.Slack; room >= x.ChunkSize {
+	if room := cap(x.Head) - len(x.Head) - simd.Slack; room >= x.ChunkSize {
 		size = room
 	}
-	x.Head = slices.Grow(x.Head, size+simd.Slack)
+	if x.File != nil {
+		size = int(min(int64(size), x.File.Size()-x.offset-int64(len(x.Head))))
+	}
+	x.reserve(size)
 	count, err := x.read(t, x.Head[len(x.Head):][:size])
 	x.Head = x.Head[:len(x.Head)+count]
 	return err
+}
+
+// reserve makes room in Head for size more bytes. Unlike append, it leaves the new pages untouched.
+func (x *Text) reserve(size int) {
+	if cap(x.Head)-len(x.Head) < size+simd.Slack {
+		x.Head = append(make([]byte, 0, len(x.Head)+size+simd.Slack), x.Head...)
+	}
 }
 
 // read fills some of buf with the bytes that follow Head.
@@ -144,6 +151,10 @@ func (x *Text) Sample(t *flow.Task, parse func(data []byte, final bool, limit in
 		lineEnds += countLineEnds(x.Head[counted:])
 		counted = len(x.Head)
 		if lineEnds < wanted && !x.AtEnd && len(x.Head) <= window {
+			// The lines so far tell about how much the sample needs, which saves moving it as it grows.
+			if missing := min(len(x.Head)/max(lineEnds, 1)*min(wanted-lineEnds, window), window-len(x.Head)); x.File != nil {
+				x.reserve(max(missing+missing/8, x.ChunkSize))
+			}
 			if err := x.ReadMore(t); err != nil {
 				return err
 			}

@@ -2,12 +2,15 @@ package format
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/number"
+	"github.com/headrace/headrace/internal/simd"
 )
 
 // TypeOptions are the arguments of the codecs that infer types.
@@ -88,7 +91,7 @@ func (o *TypeOptions) Infer(in *Input, schema column.Schema, sample *column.Batc
 		mark := sample.Arena.Mark
 		for i := range schema {
 			cells := sample.Pick([]int{i}).Cells(0)
-			onlyMarkers[i], hasOffsets[i] = inferField(&schema[i], cells, in.JSONSpellings), showsOffsets(cells)
+			onlyMarkers[i], hasOffsets[i] = inferField(sample.Arena, &schema[i], cells, in.JSONSpellings), showsOffsets(cells)
 			sample.Arena.Rewind(mark)
 		}
 		o.DetectNotations(in, schema, func(i int) column.Vector {
@@ -118,10 +121,16 @@ type tally struct {
 	markers, codes int
 }
 
-func inferField(f *column.Field, cells column.Vector, jsonSpellings bool) (onlyMarkers bool) {
+func inferField(a *memory.Arena, f *column.Field, cells column.Vector, jsonSpellings bool) (onlyMarkers bool) {
 	var seen tally
+	scales := a.Bytes(cells.Len())
+	if column.Fill(scales, simd.NotParsed); cells.Count(column.Raw)+cells.Count(column.Null) == cells.Len() {
+		simd.ParseNumbers(cells.Data, cells.Bits, '.', memory.Scratch[int64](a, cells.Len()), scales)
+	}
 	for row, tag := range cells.Tags {
-		if !tag.IsNull() {
+		if scales[row] != simd.NotParsed {
+			seen.byType[column.TypeInt+column.Type(min(scales[row], 1))]++
+		} else if !tag.IsNull() {
 			seen.add(cells.At(row), jsonSpellings)
 		}
 		if seen.codes > 0 || 2*seen.byType[column.TypeString] >= cells.Len() {
@@ -156,6 +165,11 @@ func (t *tally) add(cell column.Value, jsonSpellings bool) {
 	text := cell.Text
 	if cell.Tag != column.Raw {
 		t.byType[cell.Type()]++
+		return
+	}
+	// Numbers, dates, booleans and null markers start with a digit, a sign or one of few letters.
+	if len(text) > 0 && text[0] > '9' && strings.IndexByte(`tTfFnNiI\`, text[0]) < 0 {
+		t.byType[column.TypeString]++
 		return
 	}
 	kind := column.TypeString

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -108,11 +109,14 @@ func asStrings(a *memory.Arena, cells column.Vector) column.Vector {
 
 func arePlainStrings(cells column.Vector) bool {
 	strings := cells.Count(column.Raw) + cells.Count(column.Text)
+	if strings == cells.Len() {
+		return !slices.ContainsFunc(cells.Bits, func(span int64) bool { return span>>32 == 0 })
+	}
 	filled := 0
 	for _, span := range cells.Bits {
 		filled += column.Bit(span>>32 != 0)
 	}
-	return strings == filled && (strings == cells.Len() || strings+cells.Count(column.Null)+cells.Count(column.Absent) == cells.Len())
+	return strings == filled && strings+cells.Count(column.Null)+cells.Count(column.Absent) == cells.Len()
 }
 
 // AppendKey appends the equality key of one value.

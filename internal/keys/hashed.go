@@ -44,18 +44,29 @@ func Hash(a *memory.Arena, keys column.Vector) Hashed {
 		Keys: keys, hashes: memory.Scratch[uint32](a, len(keys.Bits)),
 		shorts: unsafe.Slice((*short)(unsafe.Pointer(unsafe.SliceData(words))), len(keys.Bits)),
 	}
-	data, shorts, hashes := keys.Data[:cap(keys.Data)], h.shorts[:len(keys.Bits)], h.hashes[:len(keys.Bits)]
-	for row, span := range keys.Bits {
-		var s short
-		if start, size := uint(uint32(span)), uint(span>>32); size <= longestShort && start+16 <= uint(len(data)) {
-			window, mask := data[start:start+16], &shortMasks[size]
-			s = short{binary.LittleEndian.Uint64(window) & mask.lo, binary.LittleEndian.Uint64(window[8:])&mask.hi | uint64(size)<<56}
-		} else {
-			s = shorten(keys.Bytes(row))
+	for row := 0; row < len(keys.Bits); row++ {
+		if row += hashShort(keys.Data[:cap(keys.Data)], keys.Bits[row:], h.shorts[row:], h.hashes[row:]); row < len(keys.Bits) {
+			h.shorts[row] = shorten(keys.Bytes(row))
+			h.hashes[row] = h.shorts[row].hash()
 		}
-		shorts[row], hashes[row] = s, s.hash()
 	}
 	return h
+}
+
+// hashShort stops at the first key that is long, or too near the data's end to be loaded as two words.
+func hashShort(data []byte, spans []int64, shorts []short, hashes []uint32) int {
+	shorts, hashes = shorts[:len(spans)], hashes[:len(spans)]
+	base, last := unsafe.Pointer(unsafe.SliceData(data)), len(data)-16
+	for row, span := range spans {
+		start, size := int(uint32(span)), uint64(span)>>32
+		if size > longestShort || start > last {
+			return row
+		}
+		window, mask := (*[16]byte)(unsafe.Add(base, start)), &shortMasks[size]
+		s := short{binary.LittleEndian.Uint64(window[:]) & mask.lo, binary.LittleEndian.Uint64(window[8:])&mask.hi | size<<56}
+		shorts[row], hashes[row] = s, s.hash()
+	}
+	return len(spans)
 }
 
 var shortMasks = func() (masks [16]short) {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/headrace/headrace/internal/memory"
 )
@@ -111,19 +112,29 @@ func (t *Table) fetch(hashes []uint32, rows []int32) {
 }
 
 func (t *Table) find(h *Hashed, rows, ids, unknown []int32) []int32 {
-	slots, entries, mask := t.slots, t.entries, uint32(len(t.slots)-1)
-	hashes, shorts, ids := h.hashes, h.shorts[:len(h.hashes)], ids[:len(h.hashes)]
-	for _, row := range rows {
-		// Most keys are in their first slot or the next; see fetch.
-		hash := hashes[row]
-		id := min(slots[hash&mask]^hash&^mask-1, slots[(hash+1)&mask]^hash&^mask-1)
-		if key := &shorts[row]; id < uint32(len(entries)) && entries[id] == *key && !key.isLong() {
-			ids[row] = int32(id)
-		} else if ids[row], _ = t.probe(h, row); ids[row] < 0 {
+	for _, row := range t.findNearby(h, rows, ids, unknown[len(unknown):]) {
+		if ids[row], _ = t.probe(h, row); ids[row] < 0 {
 			unknown = append(unknown, row)
 		}
 	}
 	return unknown
+}
+
+// findNearby finds the short keys that are in their first slot or the next, as most are, and lists the other rows.
+// It makes no call, so that its loop stays in registers.
+func (t *Table) findNearby(h *Hashed, rows, ids, others []int32) []int32 {
+	slots, entries, hashes := unsafe.Pointer(&t.slots[0]), t.entries, h.hashes
+	mask, shorts, ids, others, count := uint32(len(t.slots)-1), h.shorts[:len(hashes)], ids[:len(hashes)], others[:len(rows)], 0
+	for _, row := range rows {
+		hash, key := hashes[row], &shorts[row]
+		first, next := *(*uint32)(unsafe.Add(slots, uint(hash&mask)*4)), *(*uint32)(unsafe.Add(slots, uint((hash+1)&mask)*4))
+		id := min(first^hash&^mask-1, next^hash&^mask-1)
+		if ids[row] = int32(id); uint(id) >= uint(len(entries)) || entries[id].lo != key.lo || entries[id].hi != key.hi || key.isLong() {
+			others[count] = row
+			count++
+		}
+	}
+	return others[:count]
 }
 
 // holds reports whether id is the row's key. A long key's digest alone is not trusted.

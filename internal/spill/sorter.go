@@ -1,6 +1,8 @@
 package spill
 
 import (
+	"iter"
+	"slices"
 	"sync"
 
 	"github.com/headrace/headrace/internal/flow"
@@ -92,9 +94,9 @@ func (s *Sorter) sort(b *buffer) []entry {
 
 // makeRoom enlarges a buffer, from a size that suits a tiny input, or else empties it into a run.
 func (s *Sorter) makeRoom(b *buffer, record int) error {
-	const firstSize, fitsCache, largest = 64 << 10, 12 << 20, 512 << 20
+	const firstSize, fitsCache, largest = 64 << 10, 3 << 20, 512 << 20
 	s.mu.Lock()
-	wanted := min(fitsCache*int64(1+len(s.runs)/32), largest)
+	wanted := min(fitsCache*int64(1+len(s.runs)/16), largest)
 	s.mu.Unlock()
 	writers, account := int64(len(s.buffers)), s.space.Memory
 	least := int64(s.space.bufferSize(8*len(s.buffers), fitsCache))
@@ -122,13 +124,12 @@ func (s *Sorter) flush(b *buffer) error {
 	run := s.space.NewRun(len(s.buffers))
 	if s.space.Memory.Reserve(int64(size)) {
 		sorted := memory.Make[byte](size)[:0]
-		for _, e := range entries {
-			sorted = append(sorted, b.data[e.at:][:e.size]...)
+		for record := range b.records(entries) {
+			sorted = append(sorted, record...)
 		}
 		run.segments, run.count, run.size = []segment{{data: sorted}}, int64(len(entries)), int64(size)
 	} else {
-		for _, e := range entries {
-			record := b.data[e.at:][:e.size]
+		for record := range b.records(entries) {
 			key := keyOf(record)
 			if err := run.Add(key, record[headerSize+len(key):]); err != nil {
 				return err
@@ -137,6 +138,24 @@ func (s *Sorter) flush(b *buffer) error {
 	}
 	b.data, b.count = b.data[:0], 0
 	return s.AddRun(run)
+}
+
+// records yields the entries' records, having touched both ends of several, since they lie all over the buffer.
+func (b *buffer) records(entries []entry) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		var ends [memory.TouchBlock]int32
+		for block := range slices.Chunk(entries, len(ends)/2) {
+			for i, e := range block {
+				ends[2*i], ends[2*i+1] = int32(e.at), int32(e.at+e.size-1)
+			}
+			memory.Touch(b.data, ends[:2*len(block)])
+			for _, e := range block {
+				if !yield(b.data[e.at:][:e.size]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // AddRun ends and takes a run that is already in order. Calls may overlap.

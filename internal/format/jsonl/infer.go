@@ -46,12 +46,18 @@ func (t *tally) member(name []byte, add bool) *tally {
 	return member
 }
 
-func (t *tally) keepString(v jsontext.Value, buf *[]byte) {
+// keepString takes a value of a row, of which left remain in the sample.
+func (t *tally) keepString(v jsontext.Value, left int, buf *[]byte) {
 	const longestDate = 64
 	switch s := &t.strings; {
 	case v.IsString():
 		text := v.Content(buf)
 		text = text[:min(len(text), longestDate+1)]
+		// Growing by a quarter, as append does, would touch several times the memory.
+		if len(s.Bits) == cap(s.Bits) {
+			more := min(7*len(s.Bits), left)
+			s.Tags, s.Bits, s.Data = slices.Grow(s.Tags, more), slices.Grow(s.Bits, more), slices.Grow(s.Data, more*len(s.Data)/max(len(s.Bits), 1)*9/8)
+		}
 		s.Tags, s.Bits, s.Data = append(s.Tags, column.Text), append(s.Bits, simd.Span(len(s.Data), len(text))), append(s.Data, text...)
 	case v.Kind != jsontext.Null && !slices.Contains(s.Tags[max(len(s.Tags)-1, 0):], column.Bool):
 		s.Tags, s.Bits = append(s.Tags, column.Bool), append(s.Bits, 0)

@@ -98,7 +98,7 @@ func (p *parser) sample(t *flow.Task) (column.Schema, error) {
 			}
 			member := root.member(name, true)
 			s.add(member, w.Value)
-			member.keepString(w.Value, &s.buf)
+			member.keepString(w.Value, rows-row, &s.buf)
 		}
 		if len(root.members) > p.args.MaxColumns {
 			return nil, p.text.Fault(line, diag.Data("the rows so far have more keys than the limit of %d columns", p.args.MaxColumns).

@@ -60,7 +60,7 @@ func (n *node) grow(offset int) {
 			child.key = string(w.Key.AppendContent(nil))
 			child.span.Start = strings.LastIndex(text[:start], string(w.Key.Text))
 		}
-		child.pointer = n.pointer + "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(child.key)
+		child.pointer = n.pointer + "/" + strings.ReplaceAll(strings.ReplaceAll(child.key, "~", "~0"), "/", "~1")
 		child.grow(start)
 		n.children = append(n.children, child)
 	}

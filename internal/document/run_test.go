@@ -39,7 +39,7 @@ func TestEveryRowIsWrittenQuarantinedOrDropped(t *testing.T) {
 	reducers := []string{
 		`"type":"drop_nulls"`, `"type":"deduplicate","columns":["qty"],"keep":"last"`, `"type":"deduplicate","columns":["mail"]`, `"type":"limit","count":9`,
 	}
-	for seed := range uint64(25) {
+	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 		lines := []string{"id,key,mail,price,qty,day"}

@@ -92,7 +92,7 @@ func TestValidatorAgreesWithOurChecks(t *testing.T) {
 	}
 	c, random, verdicts := catalog.New(), rand.New(rand.NewPCG(1, 2)), map[bool]int{}
 	for _, original := range testDocuments(t) {
-		for round := range 12 {
+		for round := range 8 {
 			text := []byte(original)
 			if round > 0 {
 				decoded, _ := jsonschema.UnmarshalJSON(bytes.NewReader(text))

@@ -212,7 +212,7 @@ func (s *Sum) Over(count int64) float64 {
 		}
 	}
 	if s.rest == nil {
-		if mean, sure := s.total.quotient(uint64(s.Count()), s.scale()); sure {
+		if mean, sure := s.total.quotient(uint64(count), s.scale()); sure {
 			return mean
 		}
 	}

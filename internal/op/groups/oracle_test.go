@@ -101,3 +101,28 @@ func TestSpreadKeepsItsDigitsFarFromZero(t *testing.T) {
 		t.Errorf("got\n%s\nwant %q", got, want)
 	}
 }
+
+// Small totals are kept in one word, and move out of it as they grow or meet a float.
+func TestTotalsOfEverySize(t *testing.T) {
+	t.Chdir(t.TempDir())
+	random := rand.New(rand.NewPCG(5, 6))
+	values := []string{"1", "-3", "0.25", "36028797018963967", "-72057594037927936", "0.3333333333333333", "1e-3", "123456789.123456789", "2.50"}
+	in, want := "k,v\n", "k,v_sum,v_avg\n"
+	for key := range 300 {
+		total, count := new(big.Rat), 1+random.Int64N(6)
+		for range count {
+			text := values[random.IntN(len(values))]
+			value, _ := new(big.Rat).SetString(text)
+			in += fmt.Sprintf("%d,%s\n", key, text)
+			total.Add(total, value)
+		}
+		sum := strings.TrimSuffix(strings.TrimRight(total.FloatString(20), "0"), ".")
+		want += fmt.Sprintf("%d,%s,%s\n", key, sum, decimal(total.Quo(total, big.NewRat(count, 1))))
+	}
+	got := strings.Split(replay.Here(t, replay.Case{Pipeline: "csv | group-agg k sum:v avg:v | csv", In: in}).Out, "\n")
+	for i, line := range strings.Split(want, "\n") {
+		if got[i] != line {
+			t.Errorf("got %s, want %s", got[i], line)
+		}
+	}
+}

@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"sort"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
@@ -238,17 +237,22 @@ func (s *chunks) confirm(t *flow.Task, c *chunk, own []byte) bool {
 func (s *chunks) deliver(t *flow.Task, c *chunk) (*column.Batch, error) {
 	var fault error
 	// Only whole records settle the character set, since how much follows them depends on the cut.
-	if c.charset != simd.ASCII && c.Consumed != len(wholeLines(c.data)) {
+	if checked := len(wholeLines(c.data)); !c.decoded && (c.Consumed > checked || c.Consumed < checked && c.charset != simd.ASCII) {
 		c.charset = simd.CheckUTF8(c.data[:c.Consumed])
 	}
 	switchAt, breaksAt := s.charset.settle(c.data[:c.Consumed], c.charset)
-	switchLine := countLineEnds(c.data[:max(switchAt, 0)])
+	var switchRow, switchLine int
 	if switchAt >= 0 {
+		var before Parsed
+		if before, switchLine = s.parseUpTo(t, c.data, switchAt); before.Batch != nil {
+			switchRow = before.Batch.Len
+		}
 		c.data, c.decoded = fromWindows1252(t.Arena, c.data), true
 		s.parse(t, c)
 	} else if breaksAt >= 0 {
-		fault = s.Fault(s.Line+int64(countLineEnds(c.data[:breaksAt])), notUTF8())
-		c.Parsed = s.parser.Parse(t, c.data[:breaksAt], false)
+		var line int
+		c.Parsed, line = s.parseUpTo(t, c.data, breaksAt)
+		fault = s.Fault(s.Line+int64(line), notUTF8())
 	}
 	b := s.number(t, c)
 	// Whatever lies past the last wanted row is not looked at.
@@ -256,7 +260,6 @@ func (s *chunks) deliver(t *flow.Task, c *chunk) (*column.Batch, error) {
 	if s.satisfied = s.maxRows >= 0 && *s.Delivered+int64(b.Len) >= s.maxRows; s.satisfied {
 		wanted = int(s.maxRows - *s.Delivered)
 	}
-	switchRow := c.rowOfLine(b.Len, switchLine)
 	warnUpTo := func(row int) {
 		if switchAt >= 0 && switchRow <= row {
 			warnWindows1252(t, s.place(switchRow, int64(switchLine)))
@@ -307,10 +310,8 @@ func (s *chunks) number(t *flow.Task, c *chunk) *column.Batch {
 	return b
 }
 
-// rowOfLine returns the row that holds a line of the chunk, or rows if the line lies after them all.
-func (p *Parsed) rowOfLine(rows, line int) int {
-	if p.RowLines == nil || line >= p.Lines {
-		return min(line, rows)
-	}
-	return max(sort.Search(rows, func(row int) bool { return int(p.RowLines[row]) > line })-1, 0)
+// parseUpTo returns the records before the one that holds a byte, and the line ends before that byte as the parser counts them.
+func (s *chunks) parseUpTo(t *flow.Task, data []byte, at int) (before Parsed, line int) {
+	before = s.parser.Parse(t, data[:at+1], false)
+	return before, before.Lines + bytes.Count(data[min(before.Consumed, at):at], []byte("\n"))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,12 @@ import (
 
 	"github.com/headrace/headrace/internal/replay"
 )
+
+// TestMain fixes the seed, unless -rapid.seed states another.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
 
 func parse(text string) ([][]string, error) {
 	r := csv.NewReader(strings.NewReader(text))

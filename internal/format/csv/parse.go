@@ -170,7 +170,7 @@ func (p *parser) parsePlainly(a *memory.Arena, data []byte, final bool) (parsed 
 		start := parsed.Consumed
 		p.read(&r, data, start, p.args.MaxColumns)
 		note := format.Note{Row: len(parsed.RowLines), Line: int64(parsed.Lines), Offset: int64(start), Detail: len(r.cells)}
-		if parsed.TooLarge = r.length(len(data)-start) > p.text.RecordLimit() && !r.brokenQuote; parsed.TooLarge {
+		if parsed.TooLarge = r.length(len(data)-start) > p.text.RecordLimit(); parsed.TooLarge {
 			break
 		}
 		if r.size == 0 {

@@ -42,11 +42,13 @@ type record struct {
 	// quote runs over a line end to a quote that cannot be closing it.
 	quoteLine   int
 	brokenQuote bool
+	// brokenAt is the byte that shows that.
+	brokenAt int
 }
 
 // length is the record's size for the limit. rest is how much data there was from its start.
 func (r *record) length(rest int) int {
-	if r.size == 0 {
+	if r.size == 0 && !r.brokenQuote {
 		return rest - 1 // the last byte may be a CR
 	}
 	return r.content
@@ -59,6 +61,9 @@ func (d *dialect) read(r *record, data []byte, start, maxCells int) {
 	for at := start; ; at++ {
 		var c cell
 		if c, at = d.readCell(r, data, at); at >= len(data) || r.brokenQuote {
+			if r.brokenQuote {
+				r.content = r.brokenAt - start - 1
+			}
 			return
 		}
 		if len(r.cells) <= maxCells {
@@ -106,6 +111,7 @@ func (d *dialect) readCell(r *record, data []byte, at int) (c cell, end int) {
 		}
 		// Text follows the closing quote, so the quotes are data, as in "5" nails.
 		if r.brokenQuote = lines > 0 && len(data)-end >= len(d.comment); lines > 0 {
+			r.brokenAt = end
 			return c, len(data)
 		}
 	}

@@ -24,11 +24,11 @@ func constant(text string) *C.const_char {
 	if known, ok := constants.Load(text); ok {
 		return known.(*C.const_char)
 	}
-	known, _ := constants.LoadOrStore(text, (*C.const_char)(C.CString(text)))
+	known, _ := constants.LoadOrStore(text, C.CString(text))
 	return known.(*C.const_char)
 }
 
-func goString(text *C.const_char) string { return C.GoString((*C.char)(text)) }
+func goString(text *C.const_char) string { return C.GoString(text) }
 
 // view returns C's bytes, without a copy.
 func view[T any](data *T, size C.size_t) []byte {

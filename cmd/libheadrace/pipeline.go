@@ -95,11 +95,11 @@ func (p *pipeline) step() (busy bool) {
 	}
 	for channel, data := range report.Data {
 		if p.held[channel].Write(data); p.sinks[channel] != nil {
-			p.stopOn(p.drain(channel, p.sinks[channel]))
+			_ = p.stopOn(p.drain(channel, p.sinks[channel]))
 		}
 	}
 	if p.done && p.failure == nil {
-		p.stopOn(p.progress.end(report.Progress))
+		_ = p.stopOn(p.progress.end(report.Progress))
 	}
 	return !p.done && report.State == host.Busy
 }
@@ -152,7 +152,7 @@ func (p *pipeline) text(text string) *C.const_char {
 	if p.texts[text] == nil {
 		p.texts[text] = C.CString(text)
 	}
-	return (*C.const_char)(p.texts[text])
+	return p.texts[text]
 }
 
 //export hr_pipeline_push

@@ -8,7 +8,8 @@ export interface ArrowTable {
 }
 
 export function isTable(value: unknown): value is ArrowTable {
-  return Object.prototype.toString.call(value) === "[object Table]";
+  const table = value as Partial<ArrowTable> | null | undefined;
+  return typeof table?.numRows === "number" && Array.isArray(table.batches);
 }
 
 async function library() {

@@ -24,7 +24,13 @@ KEEP = hr.pipeline("csv | head 5 | csv")
 
 @pytest.mark.parametrize(
     "make",
-    [lambda: TABLE, TABLE.to_reader, lambda: TABLE.to_batches()[0], lambda: pl.from_arrow(TABLE), lambda: TABLE.to_pandas(types_mapper=pd.ArrowDtype)],
+    [
+        lambda: TABLE,
+        TABLE.to_reader,
+        lambda: TABLE.to_batches()[0],
+        lambda: pl.from_arrow(TABLE),
+        lambda: TABLE.to_pandas(types_mapper=pd.ArrowDtype),
+    ],
 )
 def test_a_frame_comes_back_as_it_went(make):
     assert KEEP.to_arrow(input=make()).to_pydict() == COLUMNS

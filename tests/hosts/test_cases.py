@@ -44,14 +44,16 @@ def command(case, pieces):
     errors.write_bytes(b"")
     samples.write_bytes(b"")
     flags = ["-q", "--errors", errors, "--samples", samples, *["--strict"] * case["strict"]]
-    if '"sink"' in case["pipeline"]:  # a document names its own output
-        flags += ["-o", "-"]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     process = subprocess.Popen([os.environ["HEADRACE_BINARY"], *flags, case["pipeline"]], bufsize=0, **pipes)
     with contextlib.suppress(BrokenPipeError):
         for piece in pieces:
             process.stdin.write(piece)
     out, printed = process.communicate()
+    # The command writes to a document's own sink, which a library replaces.
+    sink = re.search(r'"sink":\s*{\s*"path":\s*"([^"]+)"', case["pipeline"])
+    if sink and sink[1] not in case["files"] and os.path.isfile(sink[1]):
+        out = Path(sink[1]).read_bytes()
     printed = re.sub("(?m)^headrace: (warning: )?", lambda match: match[1] or "error: ", printed.decode())
     return out, errors.read_bytes(), samples.read_bytes(), printed
 

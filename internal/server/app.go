@@ -87,15 +87,30 @@ func installedEngine() ([]byte, error) {
 	return os.ReadFile(filepath.Join(dir, engineFile))
 }
 
+// findSource returns the clone that this binary was built from, or "". Where -trimpath hid that, it
+// tries the binary's folder, and under go run the working one.
+func findSource() string {
+	_, thisFile, _, _ := runtime.Caller(0)
+	binary, _ := os.Executable()
+	places := []string{filepath.Join(thisFile, "..", "..", ".."), filepath.Dir(binary)}
+	if working, err := os.Getwd(); err == nil && strings.Contains(binary, "go-build") {
+		places = append(places, working)
+	}
+	for _, dir := range places {
+		if _, err := os.Stat(filepath.Join(dir, "cmd", "headrace-wasm")); err == nil && filepath.IsAbs(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
 // compileEngine builds the engine from the source that this binary was built from, if that is still there.
 func compileEngine(ctx context.Context) ([]byte, error) {
-	_, thisFile, _, _ := runtime.Caller(0)
-	module := filepath.Join(thisFile, "..", "..", "..")
-	_, noSource := os.Stat(filepath.Join(module, "cmd", "headrace-wasm"))
-	if _, noGo := exec.LookPath("go"); noGo != nil || noSource != nil || !filepath.IsAbs(module) {
+	module := findSource()
+	if _, noGo := exec.LookPath("go"); noGo != nil || module == "" {
 		return nil, &diag.Error{
 			Kind: diag.KindSystem, Message: "this installation has no " + engineFile, Cause: fs.ErrNotExist,
-			Fix: "Put that file of the same release beside the headrace binary.",
+			Fix: "Put that file beside the headrace binary. Releases have it, and in a clone scripts/app site DIR builds it.",
 		}
 	}
 	dir, err := os.MkdirTemp("", "headrace-")

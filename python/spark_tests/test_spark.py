@@ -58,7 +58,7 @@ def parts(folder):
         ('filter "qty > 5" | group-agg city sum:price:total avg:price count:*', {"partitions": 3, "split_bytes": 5000}),
         ("unique city,qty | join cities.csv on city how=left | frequency land", {"partitions": 2}),
         ("join cities.csv on city | lag price by=city | top 7 price", {"partitions": 3, "broadcast_bytes": 0}),
-        ('filter "qty > 99" | count', {"partitions": 1}),
+        ('filter "qty > 99" | unique city | stack cities.csv | sort city', {"partitions": 4}),
     ],
 )
 def test_same_bytes_and_counts_as_one_machine(steps, options):

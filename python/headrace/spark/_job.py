@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import base64
 import contextlib
-import hashlib
 import json
 import os
 import re
@@ -140,6 +139,9 @@ class Launch:
             if stage["lookup"]:
                 deal = partial(runner.run, number, "deal", None, side_outputs, False)
                 rows = rows.union(self.tasks(1).mapInArrow(deal, _task.SHUFFLED))
+            if number > 0:
+                # Spark runs no task after an empty shuffle, but headers and counts of nothing are still due.
+                rows = rows.union(self.tasks(1).selectExpr("0 AS hash", "X'' AS rank", "X'' AS row"))
             if stage["exchange"] == "hash":
                 rows = rows.repartition(self.partitions, "hash")
             elif stage["exchange"] == "range":
@@ -171,9 +173,9 @@ def plain_errors() -> Iterator[None]:
 @lru_cache(maxsize=4)
 def _ship(context: Any) -> str:
     """Sends the binary to the executors, once for a session, and returns its name there."""
-    status = os.stat(path := binary())
-    name = "headrace-" + hashlib.sha256(f"{path}{status.st_size}{status.st_mtime_ns}".encode()).hexdigest()[:16]
     folder = tempfile.mkdtemp(prefix="headrace-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    context.addFile(shutil.copy(path, os.path.join(folder, name)))
+    # Spark refuses a name twice, as it would be after this module is reloaded.
+    name = os.path.basename(folder)
+    context.addFile(shutil.copy(binary(), os.path.join(folder, name)))
     return name

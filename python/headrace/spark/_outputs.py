@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import stat
 import tempfile
 
 from .._errors import HeadraceError, PipelineError
@@ -38,11 +39,12 @@ class Staged:
             self._private = tempfile.mkdtemp(prefix=".headrace-", dir=parent)
         except OSError as error:
             raise HeadraceError(f"cannot write in {parent}: {error.strerror}") from None
-        # Whoever may write beside the output, such as the executors' user, may write the parts.
+        # A group that may write beside the output, such as the executors', may write the parts.
         self._folder = os.path.join(self._private, "parts")
         os.mkdir(self._folder)
+        usual = os.stat(self._folder).st_mode
         for folder in self._private, self._folder:
-            shutil.copymode(parent, folder)
+            os.chmod(folder, stat.S_IMODE(usual | os.stat(parent).st_mode & stat.S_IRWXG))
         self.rows_pattern = os.path.join(_escaped(self._folder), "part-{partition:05}" + extension)
         self.side_pattern = side_pattern(self._folder, "part", extension)
 

@@ -60,6 +60,10 @@ def read_frames(stream: IO[bytes]) -> Batches:
 
 def write_frames(batches: Batches, stream: IO[bytes]) -> None:
     for batch in batches:
+        if len(batch) and not batch.column("rank")[0].as_py():
+            batch = batch.slice(1)  # the row that keeps a shuffle from being empty sorts first
+        if not len(batch):
+            continue
         stream.write(struct.pack(_COUNT, len(batch)))
         for cells in batch.column("rank"), batch.column("row"):
             # This copy has offsets of 32 bits that start at 0, whatever Spark sent.

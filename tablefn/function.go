@@ -141,29 +141,3 @@ func (Buffering) isFunction()     {}
 func Returns(fields ...arrow.Field) func(*Params) (Binding, error) {
 	return func(*Params) (Binding, error) { return Binding{Schema: arrow.NewSchema(fields, nil)}, nil }
 }
-
-// Untyped returns the function as Headrace runs it, with a *S for every state, and a maker of zero states.
-func (f TableInOut[S]) Untyped() (untyped TableInOut[any], newState func() any) {
-	untyped = TableInOut[any]{Info: f.Info, Bind: f.Bind, Init: f.Init}
-	if f.InitialState != nil {
-		untyped.InitialState = func(p *Params) (any, error) {
-			state, err := f.InitialState(p)
-			return &state, err
-		}
-	}
-	if f.Process != nil {
-		untyped.Process = func(p *Params, state *any, batch arrow.RecordBatch) (Result, error) {
-			return f.Process(p, (*state).(*S), batch)
-		}
-	}
-	if f.Finalize != nil {
-		untyped.Finalize = func(p *Params, states []any, emit Emit) error {
-			typed := make([]S, len(states))
-			for i, state := range states {
-				typed[i] = *state.(*S)
-			}
-			return f.Finalize(p, typed, emit)
-		}
-	}
-	return untyped, func() any { return new(S) }
-}

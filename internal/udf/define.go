@@ -67,15 +67,14 @@ func define(definition tablefn.Function) (f *Local, err error) {
 		if d.Finalize == nil {
 			err = errors.New("a buffering function needs Finalize")
 		}
-	case interface {
-		Untyped() (tablefn.TableInOut[any], func() any)
-	}:
+	default:
+		if !isTableInOut(value.Type()) {
+			return f, fmt.Errorf("a %T is none of the three kinds", d)
+		}
 		s.Kind = TableInOut
-		if f.callbacks, f.newState = d.Untyped(); f.callbacks.Finalize != nil {
+		if f.callbacks, f.newState = untyped(value); f.callbacks.Finalize != nil {
 			err = checkSaved(reflect.TypeOf(f.newState()), map[reflect.Type]bool{})
 		}
-	default:
-		err = fmt.Errorf("a %T is none of the three kinds", d)
 	}
 	s.Info, s.HasFinalize = f.callbacks.Info, f.callbacks.Finalize != nil
 	s.Settings, s.Ordered = s.RequiredSettings, s.Ordered || s.MaxWorkers == 1

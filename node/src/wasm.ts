@@ -19,7 +19,8 @@ export type * from "./declarations.js";
 export { DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, PipelineError } from "./errors.js";
 export type { Progress, Result } from "./result.js";
 export type { CommonOptions as RunOptions } from "./session.js";
-export type * from "./transform.js";
+export type { Column, ColumnView, DenseResult, Field, Table, TransformLimits, TransformOptions } from "./transform.js";
+export type { TransformAnalyzer, TransformApply, TransformCancelToken, TransformPlan, TransformRecipe } from "./transform.js";
 export type { DuckDBWasm, Headrace };
 
 /** The engine. Its calls are synchronous; headrace/wasm/worker keeps them off a page's thread. */

@@ -44,18 +44,18 @@ class HeadraceTransformError(HeadraceError):
 
     code: int = 0
 
-    @classmethod
-    def of(cls, code: int, reason: str, column: str | None = None) -> HeadraceTransformError:
-        error = cls(("" if column is None else f'column "{column}": ') + f"{reason} (code {code})")
-        error.code, error.reason, error.column = code, reason, column
-        return error
-
 
 class HeadraceWarning(_Facts, UserWarning):
     """Data was dropped or changed by default. The facts are those of the first of `count` instances."""
 
     code: str = ""
     count: int = 0
+
+
+def transform_error(code: int, reason: str, column: str | None = None) -> HeadraceTransformError:
+    error = HeadraceTransformError(("" if column is None else f'column "{column}": ') + f"{reason} (code {code})")
+    error.code, error.reason, error.column = code, reason, column
+    return error
 
 
 def error_from(fault: dict[str, Any]) -> HeadraceError:

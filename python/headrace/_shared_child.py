@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import IO, Any, Callable
 
 from ._child import Bytes, Child
-from ._errors import HeadraceTransformError
+from ._errors import transform_error
 from ._tables import Part
 
 Taker = Callable[[memoryview], object]
@@ -92,7 +92,7 @@ class Handle:
 
     def _engine(self) -> _Engine:
         if self._owner is None or self._owner is not _current():
-            raise HeadraceTransformError.of(112, "the object is closed, or was lost at a fork or an interrupt")
+            raise transform_error(112, "the object is closed, or was lost at a fork or an interrupt")
         return self._owner
 
     def call(self, method: str) -> tuple[Any, memoryview]:

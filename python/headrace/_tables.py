@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Callable
 
-from ._errors import HeadraceTransformError
+from ._errors import transform_error
 from ._frames import _is, _need, is_frame
 
 Schema = list[dict[str, str]]
@@ -97,7 +97,7 @@ def names_of(frame: Any) -> list[Any]:
 def column_of(frame: Any, name: str) -> Any:
     found = [own for own in names_of(frame) if str(own) == name]
     if len(found) != 1:
-        raise HeadraceTransformError.of(102, f"the frame has {len(found)} columns of this name", name)
+        raise transform_error(102, f"the frame has {len(found)} columns of this name", name)
     return frame[found[0]]
 
 
@@ -144,7 +144,7 @@ def _cut_array(column: Any, field: dict[str, str]) -> _Cut:
         def cut_text(start: int, stop: int) -> _Cells:
             words, codes = _factorize(rows_of[start:stop])
             if not all(isinstance(word, str) for word in words):
-                raise HeadraceTransformError.of(102, "it holds a value that is not text", field["name"])
+                raise transform_error(102, "it holds a value that is not text", field["name"])
             return {"words": words}, codes
 
         return cut_text
@@ -152,7 +152,7 @@ def _cut_array(column: Any, field: dict[str, str]) -> _Cut:
     try:
         cells = _numbers(column, numpy)
     except (TypeError, ValueError) as error:
-        raise HeadraceTransformError.of(102, "it holds a value that is not a number", field["name"]) from error
+        raise transform_error(102, "it holds a value that is not a number", field["name"]) from error
     return lambda start, stop: ({}, numpy.ascontiguousarray(cells[start:stop], field["dtype"]))
 
 

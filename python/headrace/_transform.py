@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar, Union
 
 from ._child import Bytes, to_json
-from ._errors import HeadraceTransformError
+from ._errors import transform_error
 from ._frames import _need
 from ._shared_child import Handle, Taker, call
 from ._tables import Part, Table, checked_schema
@@ -29,7 +29,7 @@ class TransformLimits:
             raise TypeError(f"there is no limit {unknown[0]}; there are {', '.join(_default_limits())}")
         for name, value in overrides.items():
             if type(value) is not int or not 0 < value < 2**64:
-                raise HeadraceTransformError.of(100, f"{name} must be a positive integer")
+                raise transform_error(100, f"{name} must be a positive integer")
         vars(self).update(_default_limits(), **overrides)
 
     def __getattr__(self, name: str) -> int:
@@ -72,7 +72,7 @@ def _poll(token: TransformCancelToken | None) -> None:
     if token is not None and not isinstance(token, TransformCancelToken):
         raise TypeError("cancel_token must be a TransformCancelToken")
     if token is not None and token.requested:
-        raise HeadraceTransformError.of(109, "the call was cancelled")
+        raise transform_error(109, "the call was cancelled")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -111,7 +111,7 @@ class _Closable:
 
     def _check(self) -> None:
         if self._closed:
-            raise HeadraceTransformError.of(112, "the object is closed, finalized or has failed")
+            raise transform_error(112, "the object is closed, finalized or has failed")
 
     def __enter__(self: _Self) -> _Self:
         self._check()

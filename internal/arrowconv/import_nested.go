@@ -8,6 +8,7 @@ import (
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/memory"
 )
 
@@ -116,7 +117,7 @@ func importStructs(a *memory.Arena, values *array.Struct) (column.Vector, error)
 		for i, c := range children {
 			text = append(c.appendJSON(append(text, keys[i]...), row), ',')
 		}
-		return closeWith(text, '}')
+		return jsontext.Close(text, '}')
 	})
 }
 
@@ -156,15 +157,8 @@ func importLists(a *memory.Arena, values array.ListLike) (column.Vector, error) 
 			}
 			text = append(items.appendJSON(text, at), ',')
 		}
-		return closeWith(text, brackets[1])
+		return jsontext.Close(text, brackets[1])
 	})
-}
-
-func closeWith(text []byte, bracket byte) []byte {
-	if text[len(text)-1] == ',' {
-		text = text[:len(text)-1]
-	}
-	return append(text, bracket)
 }
 
 // compose makes a JSON cell of each row that is not null.

@@ -18,14 +18,8 @@ func (c *Command) serve(ctx context.Context, arguments []string) error {
 	set.StringVarP(&options.Data, "data", "d", ".", "offer the tables in `DIR`")
 	set.StringVarP(&options.App, "app", "a", "", "serve the app from `DIR` instead of the built-in one")
 	port := set.Uint16P("port", "p", 3000, "listen on port `N` of 127.0.0.1; 0 picks a free one")
-	help := set.BoolP("help", "h", false, "print this help")
-	switch err := parseFlags(set, arguments); {
-	case err != nil:
+	if done, err := c.parseSubcommand(set, "serve [--data DIR] [--port N]", arguments); done {
 		return err
-	case *help:
-		return c.print("headrace serve [FLAGS]\n  Serve the browser app to this machine.\n\n" + set.FlagUsages())
-	case set.NArg() > 0:
-		return diag.Usage("unexpected %q", set.Arg(0)).WithFix("Name the folder with --data.")
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+strconv.Itoa(int(*port)))
 	if err != nil {

@@ -46,12 +46,3 @@ func (b *Builder) Close(row int, tag Tag, buf []byte) {
 	b.Set(row, tag, simd.Span(len(b.Data), len(buf)-len(b.Data)))
 	b.Data = buf
 }
-
-// FromValues returns a vector of copies of values.
-func FromValues(a *memory.Arena, values []Value) Vector {
-	b := NewBuilder(a, len(values))
-	for row, v := range values {
-		b.Put(row, v)
-	}
-	return b.Vector
-}

@@ -16,7 +16,11 @@ func TestSmallIntegersSpellAsOthersDo(t *testing.T) {
 			values = append(values, IntValue(n))
 		}
 		values = append(values, last)
-		spelled := field.Spell(&arena, FromValues(&arena, values))
+		cells := NewBuilder(&arena, len(values))
+		for row, value := range values {
+			cells.Put(row, value)
+		}
+		spelled := field.Spell(&arena, cells.Vector)
 		for row, value := range values {
 			if got := spelled.Bytes(row); !bytes.Equal(got, field.AppendText(nil, value)) || spelled.Tags[row].IsNull() != value.Tag.IsNull() {
 				t.Fatalf("%v is spelled %q", value, got)

@@ -24,6 +24,7 @@ import (
 
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/plan"
 )
 
@@ -174,7 +175,7 @@ func (s *Server) Answer(ctx context.Context, head, body []byte) [][]byte {
 }
 
 func (c *call) dispatch(head []byte, id *int64) (result any, err error) {
-	defer recoverInto(&err)
+	defer flow.RecoverInto(&err)
 	var request struct {
 		ID     int64
 		Method string
@@ -189,11 +190,4 @@ func (c *call) dispatch(head []byte, id *int64) (result any, err error) {
 		return nil, diag.Usage("the engine has no method %q", request.Method).WithFix("The package and its binary must be of one version.")
 	}
 	return work(c, request.Params)
-}
-
-// recoverInto keeps a fault in one call from ending the host's others.
-func recoverInto(err *error) {
-	if cause := recover(); cause != nil {
-		*err = &diag.Error{Kind: diag.KindSystem, Message: fmt.Sprintf("internal error: %v", cause), Fix: "This is a fault in Headrace; please report it."}
-	}
 }

@@ -122,7 +122,7 @@ func (r *Run) Start(p *plan.Plan, options engine.Options, settle func(error) err
 }
 
 func (r *Run) execute(p *plan.Plan, options engine.Options) (result *engine.Result, err error) {
-	defer recoverInto(&err)
+	defer flow.RecoverInto(&err)
 	r.connect(&options)
 	return engine.Run(r.ctx, p, options)
 }

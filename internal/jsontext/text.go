@@ -131,3 +131,11 @@ func WalkLate(members []byte, buf *[]byte) Walker {
 	*buf = append(append(append((*buf)[:0], '{'), members...), '}')
 	return Walk(*buf)
 }
+
+// Close ends a list or an object, whose every item has a comma after it.
+func Close(dst []byte, bracket byte) []byte {
+	if dst[len(dst)-1] == ',' {
+		dst = dst[:len(dst)-1]
+	}
+	return append(dst, bracket)
+}

@@ -79,13 +79,6 @@ func (a *Account) Force(size int64) {
 // Release gives size bytes back.
 func (a *Account) Release(size int64) { a.Force(-size) }
 
-// Used is what the account holds now.
-func (a *Account) Used() int64 {
-	a.budget.mu.Lock()
-	defer a.budget.mu.Unlock()
-	return a.used
-}
-
 // Peak is the most that the account has held.
 func (a *Account) Peak() int64 {
 	a.budget.mu.Lock()

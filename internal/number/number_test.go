@@ -1,7 +1,6 @@
 package number
 
 import (
-	"encoding/binary"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -194,12 +193,6 @@ func FuzzParse(f *testing.F) {
 		want, err := strconv.ParseFloat(text, 64)
 		if form != 0 && n.Float64() != want || form == 0 && err == nil && want != 0 && len(text) < 10 && strings.Trim(text, "0123456789+-.eE") == "" {
 			t.Fatalf("%q gives %v, %b; strconv gives %v, %v", text, n, form, want, err)
-		}
-		var word [8]byte
-		if size := copy(word[:], text); size == len(text) && size > 0 {
-			if short, ok := ParseWord(binary.LittleEndian.Uint64(word[:]), uint(size)); ok && (form == 0 || short != n) {
-				t.Fatalf("%q gives %v as a word, and otherwise %v", text, short, n)
-			}
 		}
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"math/bits"
 	"strconv"
 )
 
@@ -97,30 +96,6 @@ func signed(value uint64, negative bool) int64 {
 		return -int64(value)
 	}
 	return int64(value)
-}
-
-// ParseWord reads the first size bytes, 1 to 8, of a little-endian word as digits with at most one
-// inner point. It has no branch that depends on size, and leaves every other spelling to Parse.
-func ParseWord(word uint64, size uint) (Num, bool) {
-	const ones = 0x0101010101010101
-	word = (word ^ '0'*ones) << ((64 - 8*size) & 63)
-	var scale uint64
-	// Among digits and the point, only the point has bit 4 set after the xor.
-	if point := word & (0x10 * ones); point != 0 {
-		at := uint(bits.TrailingZeros64(point)) &^ 7
-		if byte(word>>(at&63)) != '.'^'0' || at == 56 {
-			return Num{}, false
-		}
-		below := uint64(1)<<(at&63) - 1
-		word = word&below<<8 | word&^(below<<8|0xff)
-		scale = uint64(7 - at/8)
-	}
-	if (word+0x76*ones|word)&(0x80*ones) != 0 {
-		return Num{}, false
-	}
-	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
-	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return Num{int64(word * (10000<<32 + 1) >> 32), Scale(scale)}, true
 }
 
 // Digits is a number of any length: ±0.Digits × 10^Exponent, with no zero at either end of Digits.

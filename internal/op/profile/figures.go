@@ -10,6 +10,7 @@ import (
 	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/number"
 )
 
 // figure is a column of a profile.
@@ -36,7 +37,7 @@ func allFigures(percentages []int64) []figure {
 		located("min", needsRange, func(s *summary) column.Value { return s.least }),
 		located("max", needsRange, func(s *summary) column.Value { return s.most }),
 		moment("var", 2, func(m moments, count int64) float64 { return nearest(m.variance(count)) }),
-		moment("stddev", 2, func(m moments, count int64) float64 { return root(m.variance(count)) }),
+		moment("stddev", 2, func(m moments, count int64) float64 { return number.Root(m.variance(count)) }),
 		quantile("median", 50),
 	}
 	for _, percent := range percentages {

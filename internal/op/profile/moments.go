@@ -157,7 +157,7 @@ func (m moments) skewness(count int64) float64 {
 	for range 3 {
 		square.Quo(square, second)
 	}
-	return float64(third.Sign()) * root(square)
+	return float64(third.Sign()) * number.Root(square)
 }
 
 func (m moments) kurtosis(count int64) float64 {
@@ -171,11 +171,5 @@ func (m moments) kurtosis(count int64) float64 {
 
 func nearest(r *big.Rat) float64 {
 	f, _ := r.Float64()
-	return f
-}
-
-func root(r *big.Rat) float64 {
-	wide := new(big.Float).SetPrec(160).SetRat(r)
-	f, _ := wide.Sqrt(wide).Float64()
 	return f
 }

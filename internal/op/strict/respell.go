@@ -143,5 +143,5 @@ func appendMerged(dst []byte, v jsontext.Value, own, joint *column.Field, expone
 		}
 		dst = appendMerged(dst, w.Value, childField(own, &w), childField(joint, &w), exponents)
 	}
-	return closeWith(dst, v.Text[len(v.Text)-1])
+	return jsontext.Close(dst, v.Text[len(v.Text)-1])
 }

@@ -140,7 +140,7 @@ func (p *shaper) appendNested(dst []byte, s *shape, v jsontext.Value) (_ []byte,
 		for w := jsontext.Walk(v.Text); why == nil && w.Next(); dst = append(dst, ',') {
 			dst, why = p.appendValue(dst, &s.inner[0], w.Value)
 		}
-		return closeWith(dst, ']'), why
+		return jsontext.Close(dst, ']'), why
 	}
 	first := len(p.members)
 	p.members = append(p.members, make([]jsontext.Value, len(s.inner))...)
@@ -154,7 +154,7 @@ func (p *shaper) appendNested(dst []byte, s *shape, v jsontext.Value) (_ []byte,
 		dst = append(dst, ',')
 	}
 	p.members = p.members[:first]
-	return closeWith(dst, '}'), why
+	return jsontext.Close(dst, '}'), why
 }
 
 func indexOfKey(fields []column.Field, key []byte) int {
@@ -164,14 +164,6 @@ func indexOfKey(fields []column.Field, key []byte) int {
 		}
 	}
 	return -1
-}
-
-// closeWith ends a list or an object, whose every item has a comma after it.
-func closeWith(dst []byte, bracket byte) []byte {
-	if dst[len(dst)-1] == ',' {
-		dst = dst[:len(dst)-1]
-	}
-	return append(dst, bracket)
 }
 
 func bindJSONParse(b *op.Binder, a *jsonParseArgs) (op.Bound, error) {

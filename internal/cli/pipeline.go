@@ -79,7 +79,17 @@ func (c *Command) compile(f *flags, arguments []string) (p *plan.Plan, err error
 	if p, err = catalog.CompileAt(text, c.Catalog, f.place()); err == nil && p.Document != nil {
 		f.adopt(p.Document)
 	}
+	if f.pipelineFile == "" && len(arguments) > 0 && c.Catalog.Operation(text) != nil && !mayBeInput(arguments[0]) {
+		return nil, diag.Usage("there is no file %q", arguments[0]).
+			WithFix("If it belongs to the step, put the whole pipeline in quotes: headrace '%s %s' FILE", text, arguments[0])
+	}
 	return p, err
+}
+
+// mayBeInput is false for a word that is no file, and does not look like a file's name or a pattern.
+func mayBeInput(word string) bool {
+	_, err := os.Stat(word)
+	return !os.IsNotExist(err) || word == "" || word == "-" || strings.ContainsAny(word, `./\*?[`)
 }
 
 func readPipeline(path string) (string, error) {

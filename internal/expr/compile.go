@@ -21,6 +21,9 @@ type Expr struct {
 	Literal *column.Value
 	// Column is the input column that the result merely is, or -1.
 	Column int
+
+	// fromCells marks a reading of moved cells, of which some may not have the field's type.
+	fromCells bool
 }
 
 // CompileText parses and compiles an expression.
@@ -96,6 +99,7 @@ func (e *Expr) As(as column.Reading) (*Expr, error) {
 	read := &Expr{Field: e.Field.After(as), Column: -1}
 	if e.Column >= 0 {
 		reader := column.Reader{Index: e.Column, Field: e.Field, As: as}
+		read.fromCells = true
 		read.Eval = func(_ *flow.Task, b *column.Batch) (column.Vector, error) { return reader.Read(b) }
 		return read, nil
 	}

@@ -73,7 +73,7 @@ func caseWhen(c *Call) (*Expr, error) {
 			if err != nil {
 				return nil, err
 			}
-			conditions = append(conditions, condition)
+			conditions = append(conditions, condition.asCondition(column.Tag.IsSpan, "true"))
 		}
 	}
 	return choose(c, branches, func(t *flow.Task, b *column.Batch, i int, open []int32, out *column.Builder) ([]int32, error) {

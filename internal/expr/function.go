@@ -66,7 +66,7 @@ func (f *Function) checkCount(count int) *diag.Error {
 	if count >= len(f.Params)-f.Optional && (f.Variadic || count <= len(f.Params)) {
 		return nil
 	}
-	return diag.Usage("%s does not take %d arguments", f.Name, count).WithFix("Write %s.", f.Usage)
+	return diag.Usage("%s does not take %s", f.Name, diag.Count(count, "argument")).WithFix("Write %s.", f.Usage)
 }
 
 // Apply calls the function on compiled arguments.

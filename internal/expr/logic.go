@@ -2,6 +2,7 @@ package expr
 
 import (
 	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/memory"
 )
@@ -21,6 +22,9 @@ func anyOf(c *Call) (*Expr, error) { return shortCircuit(c, true, true), nil }
 // shortCircuit gives result for a row at the first argument whose truth is decisive, and the
 // opposite if there is none. Later arguments never see the row. Only boolean true is true.
 func shortCircuit(c *Call, decisive, result bool) *Expr {
+	for i, operand := range c.Args {
+		c.Args[i] = operand.asCondition(isNoBool, "false")
+	}
 	e := c.Returns(column.TypeBool, nil)
 	e.Eval = func(t *flow.Task, b *column.Batch) (column.Vector, error) {
 		open := column.EveryRow(b.Arena, b.Len)
@@ -52,7 +56,36 @@ type Predicate struct{ values *Expr }
 // Predicate treats null and false as failing, and every other result as passing.
 func (e *Expr) Predicate() (*Predicate, error) {
 	values, err := e.As(column.AsValues)
-	return &Predicate{values}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Predicate{values.asCondition(isNoBool, "true")}, nil
+}
+
+func isNoBool(tag column.Tag) bool { return tag != column.Bool && !tag.IsNull() }
+
+// asCondition warns of the cells whose truth is not what it seems, such as "no", which passes a filter.
+func (e *Expr) asCondition(doubtful func(column.Tag) bool, countsAs string) *Expr {
+	if e.Field.Type == column.TypeBool && !e.fromCells {
+		return e
+	}
+	watched := *e
+	watched.Eval = func(t *flow.Task, b *column.Batch) (column.Vector, error) {
+		cells, err := e.Eval(t, b)
+		if err != nil {
+			return cells, err
+		}
+		for row, tag := range cells.Tags {
+			if doubtful(tag) {
+				t.Warn(flow.At(b, row), "condition_not_boolean", func() *diag.Error {
+					return diag.Data("the condition %q is neither true nor false here, and counts as %s", diag.Shorten(e.Field.Name), countsAs).
+						WithFix("Compare it, as in paid == 'yes', qty != 0 or note != null, or cast it to bool first.")
+				})
+			}
+		}
+		return cells, nil
+	}
+	return &watched
 }
 
 // Rows lists the rows that pass, or with passing false, those that fail.

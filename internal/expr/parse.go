@@ -4,6 +4,7 @@ package expr
 import (
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -68,7 +69,8 @@ var foreignOperators = map[string]string{
 	"=": "Compare with ==.", "&&": "Write and.", "&": "Write and.", "||": "Write or.", "|": "Write or.",
 	"!": "Write not.", "<>": "Write !=.", "%": "Write mod(a, b).", "^": "Write pow(a, b).",
 	"in": "Write is_in(x, a, b).", "is": "Write x == null or x != null.",
-	"AND": "Write and.", "OR": "Write or.",
+	"like": "Write contains(s, part), starts_with(s, prefix) or matches(s, pattern).", "between": "Write between(x, low, high).",
+	"and": "Write and.", "or": "Write or.", "$": "Write a column's name without the $.",
 }
 
 func (p *parser) unexpected(wanted string) *Node {
@@ -77,8 +79,12 @@ func (p *parser) unexpected(wanted string) *Node {
 	if token == "" {
 		err = diag.Usage("the expression ends where it needs %s", wanted)
 	}
-	if err.Fix = foreignOperators[token]; err.Fix == "" && wanted == "an operator" && isName(token) {
-		err.Fix = "Write a name that has blanks as col('unit price')."
+	switch fix := foreignOperators[strings.ToLower(token)]; {
+	case token == "and" || token == "or":
+	case fix != "":
+		err.Fix = fix
+	case wanted == "an operator" && isName(token):
+		err.Fix = "Write a name that has blanks as col('unit price'), and text in single quotes."
 	}
 	return p.fail(err, p.start, p.end)
 }
@@ -113,6 +119,14 @@ func tokenSize(rest string) int {
 func startsNumber(s string) bool {
 	s = strings.TrimPrefix(s, ".")
 	return s != "" && s[0]-'0' < 10
+}
+
+func startsDate(s string) bool {
+	if len(s) < len(time.DateOnly) || !startsNumber(s) {
+		return false
+	}
+	_, err := time.Parse(time.DateOnly, s[:len(time.DateOnly)])
+	return err == nil
 }
 
 func isName(s string) bool {
@@ -212,6 +226,9 @@ func (p *parser) primary() *Node {
 		return leaf(Node{Name: token[1 : len(token)-1]})
 	case strings.HasPrefix(token, "'") || strings.HasPrefix(token, `"`):
 		return leaf(Node{Value: new(column.TextValue(token[1 : len(token)-1]))})
+	case startsDate(p.text[start:]):
+		date := p.text[start : start+len(time.DateOnly)]
+		return p.fail(diag.Usage("%s would be a subtraction", date).WithFix("Put a date in single quotes: '%s'.", date), start, start+len(date))
 	case startsNumber(token):
 		n, form := number.Parse([]byte(token))
 		if form == 0 {

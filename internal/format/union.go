@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
@@ -34,28 +33,11 @@ func (u *Union) Add(schema column.Schema) {
 			continue
 		}
 		into := &u.Schema[at]
-		if u.respelled[at] = u.respelled[at] || !mergeSpelling(into, &f); u.respelled[at] {
+		if u.respelled[at] = u.respelled[at] || !into.MergeSpelling(&f); u.respelled[at] {
 			into.Notation, into.Layouts = nil, nil
 		}
 		mergeUse(into, &f)
 	}
-}
-
-// mergeSpelling makes into read the cells of both fields, and reports whether one notation can.
-func mergeSpelling(into, f *column.Field) bool {
-	hasPlainPoints := func(f *column.Field) bool {
-		return f.Notation == nil && (f.Type == column.TypeFloat || f.Mostly == column.TypeFloat)
-	}
-	notation := cmp.Or(into.Notation, f.Notation)
-	if notation != nil && (f.Notation != nil && *f.Notation != *notation || notation.Point != '.' && (hasPlainPoints(into) || hasPlainPoints(f))) {
-		return false
-	}
-	into.Notation = notation
-	sameLayout := func(a, b *calendar.Layout) bool { return a.String() == b.String() }
-	if len(into.Layouts) == 0 {
-		into.Layouts = f.Layouts
-	}
-	return len(f.Layouts) == 0 || slices.EqualFunc(into.Layouts, f.Layouts, sameLayout)
 }
 
 func mergeUse(into, f *column.Field) {
@@ -132,7 +114,7 @@ func (u *Union) Fit(t *flow.Task, name string, own column.Schema) (func(b *colum
 				c.missing.Tag = column.Absent
 			}
 		}
-		if spelling := *joint; u.respelled[at] || !mergeSpelling(&spelling, f) || !spelling.SameSpelling(joint) {
+		if spelling := *joint; u.respelled[at] || !spelling.MergeSpelling(f) || !spelling.SameSpelling(joint) {
 			if f.Notation != nil || len(f.Layouts) > 0 {
 				c.respelled = append(c.respelled, at)
 				warnRespelled(t, name, f)

@@ -99,7 +99,7 @@ func (c *Catalog) Resolve(name string, first, last bool) (op.Declared, error) {
 	codec := c.Codec(codecName)
 	switch {
 	case codec == nil || direction != "" && direction != "decode" && direction != "encode":
-		return nil, diag.Unknown("step", name, c.Names())
+		return nil, c.unknownStep(name)
 	case first && direction != "encode" && codec.Decoder != nil:
 		return codec.Decoder, nil
 	case last && direction != "decode" && codec.Encoder != nil:

@@ -35,7 +35,7 @@ func (p *parser) Report(t *flow.Task, at flow.Place, note format.Note) error {
 
 func (p *parser) reportRagged(t *flow.Task, at flow.Place, note format.Note) error {
 	mismatch := func(outcome string) *diag.Error {
-		return diag.Data("the row has %d cells where the header has %d%s", note.Detail, p.width, outcome)
+		return diag.Data("the row has %s where the header has %d%s", diag.Count(note.Detail, "cell"), p.width, outcome)
 	}
 	detailed := func(r flow.Record) []byte {
 		return p.text.Preview(r.With("line", note.Line).With("byte_offset", note.Offset).With("expected_fields", p.width).

@@ -97,7 +97,8 @@ func bindSchema(b *op.Binder, a *schemaArgs) (op.Bound, error) {
 		return op.Bound{}, err
 	}
 	s := &schemaChecker{schemaArgs: a, violations: make([]atomic.Int64, len(schemaRules))}
-	if s.contract, err = newContract(t, a, b.In); err != nil {
+	// An empty input has no columns, which is not the nil that checks only the terms.
+	if s.contract, err = newContract(t, a, append(column.Schema{}, b.In...)); err != nil {
 		return op.Bound{}, err
 	}
 	options := a.Options

@@ -1,6 +1,7 @@
 package clean
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/headrace/headrace/internal/args"
@@ -96,6 +97,14 @@ func (c *caster) apply(t *flow.Task, b *column.Batch) (column.Vector, error) {
 			out.SetNull(row)
 			t.Count(place, coercionNulled, 1)
 		default:
+			// A word that was understood must not hide the cells that were lost behind its warning.
+			if fault == nonCanonical && isTruthWord(c.from.AppendText(nil, cells.At(row))) {
+				t.Warn(place, "cast_truth_word", func() *diag.Error {
+					return diag.Data("is read as a boolean, though it is not spelled true or false").WithValue(c.from.AppendText(nil, cells.At(row))).InColumn(c.from.Name).
+						WithFix("To say so yourself, derive the column from a comparison, as in paid=is_in(paid,'yes','Y').")
+				})
+				break
+			}
 			t.Warn(place, "cast_coerced", func() *diag.Error {
 				return describe(", and gets a stand-in value").WithFix("Write on_error=null or on_error=fail to make it a null or an error.")
 			})
@@ -103,6 +112,11 @@ func (c *caster) apply(t *flow.Task, b *column.Batch) (column.Vector, error) {
 		t.Count(place, coercionFailures, 1)
 	}
 	return out, nil
+}
+
+func isTruthWord(text []byte) bool {
+	_, known := column.ParseTruth(bytes.TrimSpace(text))
+	return known
 }
 
 func (c *caster) fault(cell column.Value) (reason string) {

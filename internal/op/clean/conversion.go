@@ -18,9 +18,10 @@ type conversion struct {
 
 // The reasons of audit records that several types share.
 const (
-	unsupported = "unsupported_conversion"
-	trailing    = "trailing_characters"
-	outOfRange  = "integer_out_of_range"
+	unsupported  = "unsupported_conversion"
+	trailing     = "trailing_characters"
+	nonCanonical = "non_canonical_bool"
+	outOfRange   = "integer_out_of_range"
 )
 
 // plainly converts whole vectors as far as a reading does, and lists the rows that are left for cell.
@@ -79,7 +80,7 @@ func (c conversion) cell(cell column.Value) (_ column.Value, fault string) {
 		if _, canonical := column.ParseBool(text); canonical || known && text[0]-'0' < 2 {
 			return column.BoolValue(truth), ""
 		}
-		return column.BoolValue(truth), "non_canonical_bool"
+		return column.BoolValue(truth), nonCanonical
 	}
 	asTime := column.Field{Type: c.to, Layouts: c.from.Layouts}
 	if value = asTime.ReadValue(column.Value{Tag: column.Text, Text: text}); value.Tag.IsTime() {

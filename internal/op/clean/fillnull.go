@@ -56,6 +56,12 @@ func bindFillNull(b *op.Binder, a *fillNullArgs) (op.Bound, error) {
 func filler(f *column.Field, text string) (column.Value, column.Field) {
 	raw := column.Value{Tag: column.Raw, Text: []byte(text)}
 	value := f.ReadValue(raw)
+	if f.Notation != nil && value.Tag.IsNum() {
+		// In a pipeline 2.500 is two and a half, whatever groups the file's thousands.
+		if plain := new(column.Field).ReadValue(raw); plain.Tag.IsNum() && column.Compare(plain, value) != 0 {
+			return plain, widened(*f, plain.Type())
+		}
+	}
 	switch {
 	case f.Type == column.TypeString || value.Tag.IsNull():
 		return raw, *f

@@ -65,6 +65,9 @@ func bindFrequency(b *op.Binder, a *frequencyArgs) (op.Bound, error) {
 	bound.Next = func(b *op.Binder) (op.Bound, error) {
 		key := b.In[:len(columns)]
 		spell := func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
+			if len(key) == 0 {
+				b = b.Slice(0, 0) // the one group of a table with no columns is no value
+			}
 			return b.WithColumns([]column.Column{column.Of(spellValues(key, b)), b.Columns[len(key)]}), nil
 		}
 		return op.Bound{Operator: flow.Func(spell), Schema: valueAndCount, Infallible: true, Next: mostFrequentFirst}, nil

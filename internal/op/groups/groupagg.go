@@ -65,6 +65,10 @@ func keysThenAggs(words []args.Word) (rewritten []args.Word, _ error) {
 			continue
 		}
 		for _, item := range w.Items() {
+			if function, rest, isCall := strings.Cut(item.Raw, "("); isCall && strings.HasSuffix(rest, ")") && aggregate.Check(function) == nil {
+				return nil, diag.Usage("%q is not an aggregate", item.Text()).At(item.Span).
+					WithFix("Write %s:%s, or put a key of that name in quotes.", function, strings.TrimSuffix(rest, ")"))
+			}
 			if _, err := parseAgg(item); err == nil || len(args.Split(item.Raw, ':')) > 1 {
 				item = item.As("aggs")
 			}

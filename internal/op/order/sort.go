@@ -2,10 +2,12 @@ package order
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
 	"github.com/headrace/headrace/internal/op"
@@ -87,6 +89,9 @@ func newSorting(b *op.Binder, by []sortKey) (*sorting, error) {
 	s := &sorting{binder: b, sorter: b.Spill.NewSorter(b.Workers)}
 	for _, key := range by {
 		index, err := b.Column(key.Name)
+		if err != nil && len(by) > 1 && slices.Contains([]string{"asc", "desc"}, strings.ToLower(string(key.Name))) {
+			err = diag.From(err).WithFix("A leading - puts the largest first, as in sort -price.")
+		}
 		if err == nil {
 			err = s.order.By(b.In, index, keys.Direction{Descending: key.Desc})
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/display"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
@@ -53,16 +54,9 @@ func (r reporter) Finish(t *flow.Task) (flow.Stream, error) {
 		}
 		lines, rows = append(lines, append(line, s.sparkline())), s.count+s.missing
 	}
-	text := fmt.Sprintf("%s, %s\n\n", plural(rows, "row"), plural(int64(len(r.summaries)), "column"))
+	text := fmt.Sprintf("%s, %s\n\n", diag.Count(rows, "row"), diag.Count(len(r.summaries), "column"))
 	t.Write([]byte(text + display.Grid(lines, widestCell, func(index int) bool { return index >= 2 && index < len(lines[0])-1 })))
 	return nil, nil
-}
-
-func plural(count int64, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return strconv.FormatInt(count, 10) + " " + noun
 }
 
 // typeName says what the cells were, which can differ from what the sample showed.

@@ -73,7 +73,7 @@ func sharedField(fields column.Schema) (column.Field, column.Reading) {
 	for _, f := range fields[1:] {
 		merged := shared.Type.Merge(f.Type)
 		clash := merged == column.TypeString && shared.Type != f.Type && min(shared.Type, f.Type) != column.TypeUnknown
-		if clash || !shared.SameSpelling(&f) || shared.Zone != f.Zone {
+		if clash || !shared.MergeSpelling(&f) || shared.Zone != f.Zone {
 			return column.Field{Type: column.TypeString}, column.AsText
 		}
 		shared.Type, shared.Doubt, shared.Children = merged, cmp.Or(shared.Doubt, f.Doubt), nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/expr"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
@@ -31,6 +32,10 @@ type grepArgs struct {
 
 func bindGrep(b *op.Binder, a *grepArgs) (op.Bound, error) {
 	reader, err := b.Reader(a.Column, column.AsText)
+	if err != nil && a.Column == "_line" && len(b.In) > 0 {
+		return op.Bound{}, diag.Usage("a table has no whole lines to look in").
+			WithFix("Name a column after the pattern, as in grep Oslo city, or start the pipeline with text.")
+	}
 	if err != nil {
 		return op.Bound{}, err
 	}

@@ -1,0 +1,49 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/headrace/headrace/internal/diag"
+)
+
+// unknownStep offers the step that does what other tools call name, or else the nearest in spelling.
+func (c *Catalog) unknownStep(name string) *diag.Error {
+	err := diag.Unknown("step", name, c.Names())
+	if own := ownName(strings.ReplaceAll(strings.ToLower(name), "_", "-")); own != "" {
+		return err.WithFix("Did you mean %q?", own)
+	}
+	if strings.ContainsAny(name, `./\`) && !strings.HasPrefix(name, "codec.") {
+		return err.WithFix("A file is not a step. Name it after the pipeline, as in: headrace 'head 5' %s", diag.Shorten(name))
+	}
+	return err
+}
+
+func ownName(foreign string) string {
+	switch foreign {
+	case "where", "query":
+		return "filter"
+	case "limit", "take", "first":
+		return "head"
+	case "cut", "keep", "project":
+		return "select"
+	case "put", "assign", "extend", "with-columns":
+		return "derive"
+	case "order", "order-by", "orderby", "sort-by":
+		return "sort"
+	case "group", "groupby", "group-by", "agg", "aggregate", "stats1", "sum":
+		return "group-agg"
+	case "melt", "gather", "pivot-longer":
+		return "unpivot"
+	case "spread", "pivot-wider":
+		return "pivot"
+	case "merge", "lookup", "left-join":
+		return "join"
+	case "concat", "append":
+		return "stack"
+	case "fillna":
+		return "fill-null"
+	case "describe", "summary", "profile":
+		return "stats"
+	}
+	return ""
+}

@@ -177,6 +177,11 @@ func (x *Text) Sample(t *flow.Task, parse func(data []byte, final bool, limit in
 		case len(x.Head) > window:
 			window, limit = min(2*window, x.RecordLimit()+len("\r\n")), 1
 		}
+		// A file is not awaited, so there it is quicker to go by the lines that its rows have taken so far.
+		if x.File != nil && rows > 0 {
+			wanted = lineEnds + (limit-rows)*(lineEnds/rows+1)
+			continue
+		}
 		// A row that ends in CR is complete only with the byte after it.
 		if wanted = lineEnds + limit - rows; bytes.HasSuffix(x.Head, []byte("\r")) && len(x.Head) <= window && !x.AtEnd {
 			wanted--

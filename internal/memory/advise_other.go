@@ -5,3 +5,6 @@ package memory
 func adviseHuge([]byte) {}
 
 func adviseUnused([]byte) {}
+
+// ReleaseProgram does nothing on this system.
+func ReleaseProgram() {}

@@ -12,14 +12,15 @@ const hugePage = 2 << 20
 func Make[T any](length int) []T {
 	var element T
 	size := int(unsafe.Sizeof(element))
-	if length*size < hugePage/2 || runtime.GOOS != "linux" {
+	if length*size < hugePage || runtime.GOOS != "linux" {
 		return make([]T, length)
 	}
-	// Only whole aligned pages can be huge. The rest of the surplus is never touched, and so takes no memory.
-	rounded := (length*size + hugePage/2) &^ (hugePage - 1)
-	block := make([]T, length+(hugePage+hugePage/2)/size+2)
+	// Only whole aligned pages can be huge, so the block is cut from a larger one, whose ends are given back.
+	block := make([]T, length+hugePage/size+2)
 	skip := (int(-uintptr(unsafe.Pointer(&block[0]))&(hugePage-1)) + size - 1) / size
-	adviseHuge(asBytes(block)[max(skip*size-size, 0):][:rounded+size])
+	adviseHuge(asBytes(block[max(skip-1, 0) : skip+length+1 : skip+length+1]))
+	Free(block[:skip:skip])
+	Free(block[skip+length:])
 	return block[skip : skip+length : skip+length]
 }
 

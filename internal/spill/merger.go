@@ -16,6 +16,8 @@ type merger struct {
 	runs                []*Run
 	cursors             []*cursor
 	lookSize, batchSize int
+	// held is the cursors' buffers, which leave that much less for a step that takes the merged rows.
+	held memory.Holding
 }
 
 // mergeDown merges runs into longer ones until the budget has a buffer for each.
@@ -60,11 +62,14 @@ func (s *Sorter) mergeToRun(t *flow.Task, m *merger) error {
 }
 
 func (s *Sorter) newMerger(runs []*Run, room int64, onDisk int) *merger {
-	m := &merger{runs: runs, batchSize: s.space.bufferSize(128, 256<<10)}
+	m := &merger{runs: runs, held: memory.Holding{Account: s.space.Memory}, batchSize: s.space.bufferSize(128, 256<<10)}
 	m.lookSize = max(m.batchSize/max(len(runs), 1), m.batchSize/128)
+	var buffered int64
 	for _, run := range runs {
 		m.cursors = append(m.cursors, run.cursor(int(min(max(room/int64(max(onDisk, 1)), 64), 128<<10))))
+		buffered += int64(len(m.cursors[len(m.cursors)-1].buf))
 	}
+	m.held.Set(buffered)
 	return m
 }
 
@@ -90,9 +95,10 @@ func (m *merger) claim(a *memory.Arena) ([]byte, error) {
 			}
 			data = append(a.Grow(data, size), c.take(size)...)
 		}
-		m.cursors = slices.DeleteFunc(m.cursors, func(c *cursor) bool { return len(c.view) == 0 && len(c.rest) == 0 })
+		m.cursors = slices.DeleteFunc(m.cursors, (*cursor).closeIfSpent)
 	}
 	if len(m.cursors) == 0 {
+		m.held.Set(0)
 		for _, run := range m.runs {
 			run.Free()
 		}

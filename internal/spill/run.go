@@ -198,6 +198,14 @@ func (c *cursor) take(size int) []byte {
 	return taken
 }
 
+func (c *cursor) closeIfSpent() bool {
+	spent := len(c.view) == 0 && len(c.rest) == 0
+	if spent {
+		memory.Free(c.buf)
+	}
+	return spent
+}
+
 func (c *cursor) endsInView() bool { return len(c.rest) == 0 && c.whole == len(c.view) }
 
 // Reader reads records in turn. They live until the arena is rewound; there are none at the end.

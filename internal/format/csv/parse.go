@@ -61,7 +61,7 @@ func (p *parser) Parse(t *flow.Task, data []byte, final bool) format.Parsed {
 			body = data
 		}
 	}
-	parsed, regular := p.scan(t.Arena, body)
+	parsed, regular := p.scan(t.Arena, body, final)
 	if !regular {
 		parsed = p.parsePlainly(t.Arena, body, final)
 	}
@@ -111,7 +111,7 @@ func (p *parser) withoutEmptyTail(data []byte) []byte {
 }
 
 // scan is the fast path. It declines data with odd quotes, comments, lone CRs or ragged rows.
-func (p *parser) scan(a *memory.Arena, data []byte) (parsed format.Parsed, regular bool) {
+func (p *parser) scan(a *memory.Arena, data []byte, final bool) (parsed format.Parsed, regular bool) {
 	lines := data[:bytes.LastIndexByte(data, '\n')+1]
 	if len(lines) == 0 || len(data) > p.text.RecordLimit() || p.separator == ' ' || p.keepLF ||
 		bytes.IndexByte(data[len(lines):], '\r') >= 0 ||
@@ -121,6 +121,11 @@ func (p *parser) scan(a *memory.Arena, data []byte) (parsed format.Parsed, regul
 	ends := append(memory.Scratch[uint32](a, min(len(lines), len(lines)/5+16<<10)+2*simd.Slack)[:0], ^uint32(0))
 	ends, scan := simd.ScanCSV(lines, p.separator, '"', ends)
 	rows := int(scan.Records)
+	if scan.InQuotes != 0 && !final && rows > 0 && len(ends) > rows*p.width {
+		// The last record goes on in the next chunk.
+		ends, scan.InQuotes = ends[:rows*p.width+1], 0
+		lines = lines[:ends[len(ends)-1]+1]
+	}
 	if scan.Irregular != 0 || scan.InQuotes != 0 || len(ends) != rows*p.width+1 {
 		return parsed, false
 	}

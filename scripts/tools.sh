@@ -56,6 +56,8 @@ use_java() {
 run_parts() {
 	local folder=$1 part name
 	shift
+	# Under these flags the command, the C library and copies of the tree share what Go has compiled.
+	[ "$(go env GOOS)" != linux ] || export GOFLAGS="-trimpath -buildmode=pie -gcflags=all=-dwarf=false"
 	for part in "$folder"/*; do
 		name=${part##*/[0-9][0-9]-}
 		if [ $# -eq 0 ] || [[ " $* " == *" $name "* ]]; then

@@ -39,7 +39,7 @@ func (r *reporter) tell(now engine.Progress, phase string) error {
 	r.mu.Lock()
 	callback, snapshot := r.callback, C.hr_pipeline_progress{
 		bytes_in: C.size_t(now.BytesIn), bytes_out: C.size_t(now.BytesOut), rows_in: C.size_t(now.RowsIn), rows_out: C.size_t(now.RowsOut),
-		batches_in: C.size_t(r.batchesIn), batches_out: C.size_t(r.batchesOut), phase: (*C.char)(constant(phase)),
+		batches_in: C.size_t(r.batchesIn), batches_out: C.size_t(r.batchesOut), phase: constant(phase),
 	}
 	r.told = now
 	r.mu.Unlock()

@@ -235,7 +235,7 @@ func ToWords(source any) []string {
 			}
 			words = append(words, word)
 		}
-		byPosition = byPosition && !(p.Positional && p.Variadic)
+		byPosition = byPosition && (!p.Positional || !p.Variadic)
 	}
 	return words
 }

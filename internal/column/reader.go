@@ -151,7 +151,7 @@ func (f *Field) Misfit(cell Value, as Reading) *diag.Error {
 	if _, isNumber := f.convertCell(cell, AsExactNumbers); isNumber && as == AsNumbers {
 		err = diag.Data("is too large to compute with: integers have 64 bits")
 	}
-	err.WithValue(f.AppendText(nil, cell)).InColumn(f.Name)
+	err = err.WithValue(f.AppendText(nil, cell)).InColumn(f.Name)
 	if f.Use == nil {
 		return err.WithFix("Correct the value, or filter its row out first.")
 	}

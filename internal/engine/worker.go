@@ -168,7 +168,7 @@ func (w *worker) process(in *column.Batch) (*column.Batch, error) {
 		out, err := link.Operator.Process(&w.Task, b)
 		rowErr, inRow := errors.AsType[*column.RowError](err)
 		if !inRow || out != nil || rowErr.Row == 0 {
-			if err == nil && !(w.stop && link.mayStop) {
+			if err == nil && (!w.stop || !link.mayStop) {
 				err = fault
 			}
 			return w.settle(in, pinned(out, in), err)

@@ -42,6 +42,10 @@ func ReadLayout(format string) (*Layout, error) {
 func WriteLayout(format string) (*Layout, error) { return compile(format, readCodes+writeOnlyCodes) }
 
 func compile(format, codes string) (*Layout, error) {
+	if format != "" && !strings.Contains(format, "%") {
+		return nil, diag.Usage("the date format %q has no %% code", format).AtWord(format).
+			WithFix("Write %%Y for the year, %%m for the month, %%d for the day and %%H:%%M:%%S for the time, as in %%d/%%m/%%Y.")
+	}
 	l := &Layout{text: format}
 	rest := strings.NewReplacer("%%", "%%", "%F", "%Y-%m-%d", "%T", "%H:%M:%S").Replace(format)
 	for rest != "" {

@@ -1,6 +1,8 @@
 package keyed
 
 import (
+	"slices"
+
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
@@ -12,6 +14,7 @@ import (
 type lane struct {
 	step  *Step
 	table keys.Table
+	latch latch
 	state State
 	held  memory.Holding
 	// allowance bounds held, so that lanes that fill side by side each get a part of the budget.
@@ -26,15 +29,36 @@ type lane struct {
 	keyBytes int64
 }
 
-// update runs the rows whose keys the lane has or can take, and lists the others as spilled.
-func (l *lane) update(t *flow.Task, w *work, rows []int32) error {
+// find numbers the rows whose keys the lane already has, and lists the others. A key's number never
+// changes, so workers do this side by side, before their turn.
+func (l *lane) find(w *work, rows []int32) []int32 {
 	a := w.Batch.Arena
-	unknown := l.table.Find(a, &w.hashed, rows, w.IDs)
+	unknown := memory.Scratch[int32](a, len(rows))[:0]
+	l.latch.read(func() { w.seen = l.table.Len() })
+	for block := range slices.Chunk(rows, 2*memory.TouchBlock) {
+		mark := a.Mark
+		l.latch.read(func() { unknown = append(unknown, l.table.Find(a, &w.hashed, block, w.IDs)...) })
+		a.Rewind(mark)
+	}
+	return unknown
+}
+
+// update runs the rows whose keys the lane has or can take, and lists the others as spilled.
+// unknown is what find returned.
+func (l *lane) update(t *flow.Task, w *work, rows, unknown []int32) error {
+	a := w.Batch.Arena
 	fresh, known := w.fresh[len(w.fresh):], l.table.Len()
-	for len(unknown) > 0 && !l.full {
-		if fresh, unknown = l.table.Add(&w.hashed, unknown, w.IDs, fresh); len(unknown) > 0 && !l.grow() {
-			l.full, unknown = true, l.table.Find(a, &w.hashed, unknown, w.IDs)
-		}
+	if len(unknown) > 0 && !l.full {
+		l.latch.write(func() {
+			for len(unknown) > 0 && !l.full {
+				fresh, unknown = l.table.Add(&w.hashed, unknown, w.IDs, fresh)
+				l.full = len(unknown) > 0 && !l.grow()
+			}
+		})
+	}
+	// Keys that came since find are still to be found, unless the table was already closed then.
+	if len(unknown) > 0 && (w.seen < known || len(fresh) > 0) {
+		unknown = l.table.Find(a, &w.hashed, unknown, w.IDs)
 	}
 	w.fresh = w.fresh[:len(w.fresh)+len(fresh)]
 	if len(unknown) > 0 {

@@ -78,8 +78,9 @@ func (o *operator) Process(t *flow.Task, b *column.Batch) (*column.Batch, error)
 	}
 	events := len(t.Events)
 	for i, rows := range w.hashed.Deal(t.Arena, column.EveryRow(t.Arena, b.Len), 0, len(o.lanes)) {
+		unknown := o.lanes[i].find(w, rows)
 		err := t.InOrder(i, func() error {
-			err := o.lanes[i].update(t, w, rows)
+			err := o.lanes[i].update(t, w, rows, unknown)
 			for first := o.firstSpilled.Load(); len(w.spilled) > 0 && t.Ordinal < first; first = o.firstSpilled.Load() {
 				o.firstSpilled.CompareAndSwap(first, t.Ordinal)
 			}
@@ -215,7 +216,8 @@ func (o *operator) replay(t *flow.Task, partition *spill.Run, round int) error {
 		if err != nil {
 			return err
 		}
-		err = cmp.Or(l.update(t, w, column.EveryRow(t.Arena, records.Len())), o.addBirths(births, w))
+		all := column.EveryRow(t.Arena, records.Len())
+		err = cmp.Or(l.update(t, w, all, l.find(w, all)), o.addBirths(births, w))
 		for part, rows := range w.hashed.Deal(t.Arena, w.spilled, round, spill.Fanout) {
 			if err == nil {
 				err = overflow.Add(part, records, rows)

@@ -18,7 +18,9 @@ type work struct {
 	spellings []uint32
 	// fresh and spilled gather all lanes' rows.
 	fresh, spilled []int32
-	fault          *column.RowError
+	// seen counts the keys that the current lane had when the rows were looked up.
+	seen  int
+	fault *column.RowError
 }
 
 func (s *Step) prepare(b *column.Batch, ordinals []int64) (*work, error) {

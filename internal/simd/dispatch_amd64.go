@@ -20,6 +20,7 @@ func Best() Level {
 	return AVX2
 }
 
+//nolint:unused // the AVX-512 scanner reads it
 var byteOffsets = func() (offsets [64]byte) {
 	for i := range offsets {
 		offsets[i] = byte(i)

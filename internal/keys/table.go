@@ -97,18 +97,20 @@ func (t *Table) Find(a *memory.Arena, h *Hashed, rows, ids []int32) (unknown []i
 // fetch touches the rows' slots, and then the key that the nearest three slots point to.
 // The least of their numbers is the likely one, since slots of other keys give large ones.
 func (t *Table) fetch(hashes []uint32, rows []int32) {
-	var room [memory.TouchBlock]int32
-	places, slots, mask := room[:len(rows)], t.slots, uint32(len(t.slots)-1)
+	var own [memory.TouchBlock]uint32
+	var room [2 * memory.TouchBlock]int32
+	slots, mask := t.slots, uint32(len(t.slots)-1)
+	// The third slot may lie in the next cache line.
 	for i, row := range rows {
-		places[i] = int32(hashes[row] & mask)
+		own[i] = hashes[row]
+		room[2*i], room[2*i+1] = int32(own[i]&mask), int32((own[i]+2)&mask)
 	}
-	memory.Touch(slots, places)
-	for i, row := range rows {
-		hash := hashes[row]
+	memory.Touch(slots, room[:2*len(rows)])
+	for i, hash := range own[:len(rows)] {
 		upper := hash &^ mask
-		places[i] = int32(min(slots[hash&mask]^upper-1, slots[(hash+1)&mask]^upper-1, slots[(hash+2)&mask]^upper-1))
+		room[i] = int32(min(slots[hash&mask]^upper-1, slots[(hash+1)&mask]^upper-1, slots[(hash+2)&mask]^upper-1))
 	}
-	memory.Touch(t.entries, places)
+	memory.Touch(t.entries, room[:len(rows)])
 }
 
 func (t *Table) find(h *Hashed, rows, ids, unknown []int32) []int32 {

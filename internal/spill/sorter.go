@@ -94,9 +94,9 @@ func (s *Sorter) sort(b *buffer) []entry {
 
 // makeRoom enlarges a buffer, from a size that suits a tiny input, or else empties it into a run.
 func (s *Sorter) makeRoom(b *buffer, record int) error {
-	const firstSize, fitsCache, largest = 64 << 10, 3 << 20, 512 << 20
+	const firstSize, fitsCache, largest = 64 << 10, 7 << 20, 512 << 20
 	s.mu.Lock()
-	wanted := min(fitsCache*int64(1+len(s.runs)/16), largest)
+	wanted := min(fitsCache*int64(1+len(s.runs)/32), largest)
 	s.mu.Unlock()
 	writers, account := int64(len(s.buffers)), s.space.Memory
 	least := int64(s.space.bufferSize(8*len(s.buffers), fitsCache))

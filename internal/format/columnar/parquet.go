@@ -42,7 +42,7 @@ var Parquet = format.Codec{
 type parquetArgs struct {
 	Compression   string `arg:"compression" default:"snappy" enum:"snappy|zstd|gzip|lz4|brotli|none" help:"How pages are packed."`
 	RowGroupRows  int    `arg:"row_group_rows" default:"131072" min:"1" help:"The most rows in a row group."`
-	RowGroupBytes int64  `arg:"row_group_bytes" default:"16777216" min:"1" help:"About the most data in a row group, before packing. One group is held in memory."`
+	RowGroupBytes int64  `arg:"row_group_bytes" default:"4194304" min:"1" help:"About the most data in a row group, before packing. One group is held in memory."`
 }
 
 func bindParquet(b *op.Binder, a *parquetArgs) (op.Bound, error) {
@@ -54,7 +54,7 @@ func bindParquet(b *op.Binder, a *parquetArgs) (op.Bound, error) {
 		"lz4": compress.Codecs.Lz4Raw, "brotli": compress.Codecs.Brotli, "none": compress.Codecs.Uncompressed,
 	}[a.Compression]
 	b.Memory.Force(a.RowGroupBytes / 2)
-	const blockRows, pageBytes = 8192, 256 << 10
+	const blockRows, pageBytes, dictionaryBytes = 8192, 128 << 10, 64 << 10
 	return bindBlocks(b, parquetType, blockRows, func(out io.Writer, schema *arrow.Schema) (blockWriter, error) {
 		root, err := groupOf("schema", parquet.Repetitions.Required, schema.Fields())
 		if err != nil {
@@ -65,7 +65,15 @@ func bindParquet(b *op.Binder, a *parquetArgs) (op.Bound, error) {
 		if err = errors.Join(err, notes.Append(storedSchemaKey, encoded)); err != nil {
 			return nil, err
 		}
-		properties := parquet.NewWriterProperties(parquet.WithCompression(codec), parquet.WithDataPageSize(pageBytes), parquet.WithDictionaryPageSizeLimit(pageBytes))
+		// Trying a dictionary costs more time and memory than all the rest, and mostly pays for text alone.
+		options := []parquet.WriterProperty{
+			parquet.WithCompression(codec), parquet.WithDataPageSize(pageBytes),
+			parquet.WithDictionaryDefault(false), parquet.WithDictionaryPageSizeLimit(dictionaryBytes),
+		}
+		for _, f := range schema.Fields() {
+			options = append(options, parquet.WithDictionaryFor(f.Name, f.Type.ID() == arrow.STRING))
+		}
+		properties := parquet.NewWriterProperties(options...)
 		writer, err := file.NewParquetWriterWithError(out, root, file.WithWriterProps(properties), file.WithWriteMetadata(notes))
 		return &parquetWriter{Writer: writer, args: a}, err
 	})

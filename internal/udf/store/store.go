@@ -15,8 +15,6 @@ import (
 	"sync"
 	"time"
 
-	_ "modernc.org/sqlite" // the driver
-
 	"github.com/headrace/headrace/internal/diag"
 )
 

@@ -5,6 +5,14 @@ mkdir -p "$tools/bin"
 export PATH="$tools/bin:$PATH"
 cd "$root"
 
+# once NAME COMMAND... runs a command, unless an earlier part of the same run has.
+once() {
+	local stamp=${HEADRACE_STAMPS:+$HEADRACE_STAMPS/$1}
+	shift
+	[ -e "$stamp" ] || "$@"
+	[ -z "$stamp" ] || touch "$stamp"
+}
+
 # use_python PACKAGE... activates the project's virtual environment, with the packages in it.
 use_python() {
 	[ -x "$tools/venv/bin/python" ] || python3 -m venv "$tools/venv"
@@ -15,8 +23,8 @@ use_python() {
 # use_headrace builds the command and the step builders, and makes the Python package importable.
 use_headrace() {
 	export HEADRACE_BINARY=$root/python/headrace/bin/headrace PYTHONPATH=$root/python
-	go build -buildvcs=false -ldflags='-s -w' -o "$HEADRACE_BINARY" ./cmd/headrace
-	go run ./internal/host/builders
+	once command go build -buildvcs=false -ldflags='-s -w' -o "$HEADRACE_BINARY" ./cmd/headrace
+	once builders go run ./internal/host/builders
 }
 
 # use_node_tools installs the tools of package.json, unless they are current.
@@ -32,7 +40,7 @@ use_app_tools() {
 # use_node builds the Node.js package and the WebAssembly engine into node/dist.
 use_node() {
 	use_node_tools
-	node node/build.js
+	once node node node/build.js
 }
 
 # use_vgi_peers installs DuckDB, its VGI extension and the TypeScript SDK, unless they are current.
@@ -52,17 +60,54 @@ use_java() {
 	fi
 }
 
-# run_parts FOLDER [NAME...] runs the folder's scripts, or only those named, and stops at a failure.
+# run_parts FOLDER [NAME...] runs the folder's scripts, or only those named. Few keep two cores busy, so
+# those that use Node.js's files run beside the others. Each line of work stops at a failure.
 run_parts() {
-	local folder=$1 part name
+	local folder=$1 part beside=() others=() job failed=0
 	shift
-	# Under these flags the command, the C library and copies of the tree share what Go has compiled.
+	# Under these flags the command, the C library and copies of the tree share what Go has compiled,
+	# and the two largest libraries compile sooner.
 	[ "$(go env GOOS)" != linux ] || export GOFLAGS="-trimpath -buildmode=pie -gcflags=all=-dwarf=false"
+	GOFLAGS="${GOFLAGS-} -gcflags=modernc.org/...=-N -gcflags=github.com/apache/arrow-go/v18/arrow/compute/...=-N"
+	HEADRACE_STAMPS=$(mktemp -d)
+	export GOFLAGS HEADRACE_STAMPS
 	for part in "$folder"/*; do
-		name=${part##*/[0-9][0-9]-}
-		if [ $# -eq 0 ] || [[ " $* " == *" $name "* ]]; then
-			echo "== ${folder##*/} $name (at ${SECONDS}s)"
-			bash -euo pipefail -c 'source scripts/tools.sh; source "$0"' "$part"
+		if [ $# -gt 0 ] && [[ " $* " != *" ${part##*/[0-9][0-9]-} "* ]]; then
+			continue
+		elif [ $# -eq 0 ] && grep -q 'use_node\|use_vgi_peers' "$part"; then
+			beside+=("$part")
+		else
+			others+=("$part")
 		fi
+	done
+	[ $# -gt 0 ] || prepare_parts "$folder"
+	run_in_turn ${beside[@]+"${beside[@]}"} &
+	job=$!
+	run_in_turn ${others[@]+"${others[@]}"} || failed=1
+	wait "$job" || failed=1
+	rm -r "$HEADRACE_STAMPS"
+	return "$failed"
+}
+
+# prepare_parts FOLDER makes what both lines of work use. The downloads run while Go compiles.
+prepare_parts() {
+	echo "== ${1##*/} set-up"
+	(
+		# shellcheck disable=SC2046
+		use_python $(sed -n 's/^use_python //p' "$1"/*)
+		use_node_tools
+		! grep -q use_chromium "$1"/* || use_chromium
+	) &
+	(use_headrace)
+	wait $!
+}
+
+run_in_turn() {
+	local part log status
+	for part in "$@"; do
+		log=$HEADRACE_STAMPS/${part##*/}.log status=0
+		bash -euo pipefail -c 'source scripts/tools.sh; source "$0"' "$part" >"$log" 2>&1 || status=$?
+		echo "== ${part#scripts/} ended at ${SECONDS}s with status $status" | cat - "$log"
+		[ "$status" -eq 0 ] || return 1
 	done
 }

@@ -22,6 +22,10 @@ func main() {
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			log.Fatal(err)
 		}
+		// Tests may be reading a file that is current.
+		if old, _ := os.ReadFile(path); string(old) == text {
+			continue
+		}
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			log.Fatal(err)
 		}

@@ -25,9 +25,11 @@ type Files struct {
 }
 
 type file struct {
-	owner  *Files
-	handle *os.File
-	packer *packer
+	// unflushed counts the bytes written since the disk was last asked to start on them.
+	unflushed int
+	owner     *Files
+	handle    *os.File
+	packer    *packer
 	// name is the user's. target is the regular file to replace, or empty if handle is the output itself.
 	name, target string
 	// aside is the hidden name beside the target, while the file has one.
@@ -159,6 +161,12 @@ func (u unpacked) Write(data []byte) (written int, err error) {
 		written, err = u.file.handle.Write(data)
 		return err
 	})
+	// The disk can then work beside the run, and the last sync has little left to do.
+	const stride = 8 << 20
+	if u.file.unflushed += written; u.file.unflushed >= stride && u.file.target != "" {
+		u.file.unflushed = 0
+		startFlush(u.file.handle)
+	}
 	return written, u.file.explain(err)
 }
 

@@ -17,7 +17,7 @@ once() {
 use_python() {
 	[ -x "$tools/venv/bin/python" ] || python3 -m venv "$tools/venv"
 	export PATH="$tools/venv/bin:$PATH"
-	[ $# -eq 0 ] || python -m pip install --quiet --disable-pip-version-check "$@"
+	[ $# -eq 0 ] || python -m pip install --quiet --no-compile --disable-pip-version-check "$@"
 }
 
 # use_headrace builds the command and the step builders, and makes the Python package importable.

@@ -29,14 +29,22 @@ type encoder struct {
 	separator byte
 	// plain is set where cells are written as the defaults have it.
 	plain bool
+	// guardsEdges is set where a row can be a blank line, which readers skip at either end of a file.
+	guardsEdges bool
+	// begun is set once a line is written. held is set while a blank one waits to learn whether it is the last.
+	begun, held bool
 }
 
 func bindEncoder(b *op.Binder, a *encodeArgs, separator byte) (op.Bound, error) {
-	e := &encoder{a, b.In, a.Delimiter.or(separator), a.Quote == "needed" && a.Null == "" && !a.EscapeFormulas}
+	e := &encoder{
+		encodeArgs: a, schema: b.In, separator: a.Delimiter.or(separator), begun: a.Header,
+		plain:       a.Quote == "needed" && a.Null == "" && !a.EscapeFormulas,
+		guardsEdges: len(b.In) == 1 && a.Quote != "never",
+	}
 	if strings.ContainsAny(a.Null, "\"\r\n"+string(e.separator)) {
 		return op.Bound{}, diag.Usage("the text for a null may hold no separator, quote or line end").AtWord(a.Null)
 	}
-	return op.Bound{Operator: e, Infallible: !b.In.MayHaveLateKeys() && a.Quote != "never"}, nil
+	return op.Bound{Operator: e, Lanes: column.Bit(e.guardsEdges), Infallible: !b.In.MayHaveLateKeys() && a.Quote != "never"}, nil
 }
 
 func (e *encoder) Start(t *flow.Task) error {
@@ -54,11 +62,15 @@ func (e *encoder) Start(t *flow.Task) error {
 		}
 		header = append(e.appendStyled(header, column.Text, name, true), e.separator)
 	}
-	if header = header[:len(header)-1]; e.LineEnd == "crlf" {
-		header = append(header, '\r')
-	}
-	t.Write(append(header, '\n'))
+	t.Write(e.endLine(header[:len(header)-1]))
 	return nil
+}
+
+func (e *encoder) endLine(line []byte) []byte {
+	if e.LineEnd == "crlf" {
+		line = append(line, '\r')
+	}
+	return append(line, '\n')
 }
 
 func (e *encoder) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
@@ -73,12 +85,45 @@ func (e *encoder) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) 
 		}
 		pieces, i = append(pieces, simd.Piece{Data: text.Data, Spans: text.Bits, After: e.separator}), i+count
 	}
+	rows := b.Len
+	if e.guardsEdges {
+		var err error
+		if rows, err = e.guardEdges(t, pieces[0].Spans); err != nil || rows == 0 {
+			return nil, err
+		}
+		pieces[0].Spans = pieces[0].Spans[:rows]
+	}
 	if e.LineEnd == "crlf" {
 		pieces[len(pieces)-1].After = '\r'
 		pieces = append(pieces, simd.Literal(nil))
 	}
 	pieces[len(pieces)-1].After = '\n'
-	format.WriteRows(t, pieces, b.Len)
+	format.WriteRows(t, pieces, rows)
+	return nil, nil
+}
+
+// guardEdges quotes a blank first line, and holds back a blank last one. It returns how many lines to write now.
+func (e *encoder) guardEdges(t *flow.Task, lines []int64) (count int, err error) {
+	var quoteFirst, release bool
+	count = len(lines)
+	err = t.InOrder(0, func() error {
+		quoteFirst, release = !e.begun && lines[0]>>32 == 0, e.held
+		e.held = lines[count-1]>>32 == 0 && (e.begun || count > 1)
+		e.begun, count = true, count-column.Bit(e.held)
+		return nil
+	})
+	if quoteFirst {
+		t.Write([]byte(`""`))
+	} else if release {
+		t.Write(e.endLine(nil))
+	}
+	return count, err
+}
+
+func (e *encoder) Finish(t *flow.Task) (flow.Stream, error) {
+	if e.held {
+		t.Write(e.endLine([]byte(`""`)))
+	}
 	return nil, nil
 }
 

@@ -172,7 +172,8 @@ char *hr_ir_plan_to_sql(const hr_ir_plan *plan, char **error);
 hr_pipeline *hr_pipeline_create_from_ir(const hr_ir_plan *plan);
 void hr_ir_plan_destroy(hr_ir_plan *plan);
 
-/* A plan is checked as it is read, and gets its columns from the input, so these two fail only for NULL. */
+/* These find faults that no input could put right; hr_last_error says which. They open no file.
+ * The first checks each step by itself. The second also follows the columns and their types from step to step. */
 int hr_ir_plan_validate(const hr_ir_plan *plan);
 int hr_ir_plan_infer_schema(const hr_ir_plan *plan);
 

@@ -4,11 +4,13 @@ package main
 import "C"
 
 import (
+	"context"
 	"errors"
 	"runtime/cgo"
 	"unsafe"
 
 	"github.com/headrace/headrace/internal/catalog"
+	"github.com/headrace/headrace/internal/dryrun"
 	"github.com/headrace/headrace/internal/plan"
 )
 
@@ -54,15 +56,21 @@ func hr_ir_plan_to_json(ir *C.const_plan) *C.char {
 }
 
 //export hr_ir_plan_validate
-func hr_ir_plan_validate(ir *C.const_plan) C.int {
-	if _, err := planOf(ir); !succeeded(err, nil) {
+func hr_ir_plan_validate(ir *C.const_plan) C.int { return checkPlan(ir, dryrun.EachStep) }
+
+//export hr_ir_plan_infer_schema
+func hr_ir_plan_infer_schema(ir *C.const_plan) C.int { return checkPlan(ir, dryrun.InOrder) }
+
+func checkPlan(ir *C.const_plan, check func(context.Context, *plan.Plan, *plan.Catalog) error) C.int {
+	p, err := planOf(ir)
+	if err == nil {
+		err = check(context.Background(), p, builtIn())
+	}
+	if !succeeded(err, nil) {
 		return C.HR_ERROR
 	}
 	return C.HR_OK
 }
-
-//export hr_ir_plan_infer_schema
-func hr_ir_plan_infer_schema(ir *C.const_plan) C.int { return hr_ir_plan_validate(ir) }
 
 //export hr_ir_plan_destroy
 func hr_ir_plan_destroy(ir *C.hr_ir_plan) {

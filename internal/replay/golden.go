@@ -9,6 +9,9 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/headrace/headrace/internal/catalog"
+	"github.com/headrace/headrace/internal/dryrun"
 )
 
 var update = flag.Bool("update", false, "rewrite the results in the golden files")
@@ -54,7 +57,11 @@ func goldenFile(t *testing.T, path string) {
 			c.Files[rest] = content
 		case "run":
 			c.Pipeline, c.Strict = strings.TrimSpace(content), rest == "strict"
-			got, want := results(Here(t, c)), archive.Files[i+1:]
+			outcome := Here(t, c)
+			if outcome.Exit == 0 {
+				wantSound(t, c.Pipeline)
+			}
+			got, want := results(outcome), archive.Files[i+1:]
 			for j, later := range want {
 				if name, _ := decode(t, later); !isResult(name) {
 					want = want[:j]
@@ -73,6 +80,18 @@ func goldenFile(t *testing.T, path string) {
 		if err := os.WriteFile(path, txtar.Format(fresh), 0o600); err != nil {
 			t.Fatal(err)
 		}
+	}
+}
+
+// wantSound checks that a dry run finds no fault in a pipeline that has run.
+func wantSound(t *testing.T, pipeline string) {
+	c := catalog.New()
+	p, err := catalog.Compile(pipeline, c)
+	if err == nil {
+		err = dryrun.InOrder(t.Context(), p, c)
+	}
+	if err != nil {
+		t.Errorf("%s\nruns, but a dry run gives\n%v", pipeline, err)
 	}
 }
 

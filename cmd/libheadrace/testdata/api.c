@@ -257,6 +257,18 @@ static void threads(void) {
     assert(strstr(tf_last_error(), "wrong_main"));
 }
 
+static void checks_without_input(void) {
+    const char *bad_pattern = "csv | replace a \"(\" b regex=true | csv", *lost_column = "csv | select a | sort b | csv";
+    tf_ir_plan *plan = tf_ir_plan_from_json(bad_pattern, strlen(bad_pattern), NULL);
+    assert(plan && tf_ir_plan_validate(plan) == TF_ERROR && strstr(tf_last_error(), "step replace"));
+    tf_ir_plan_destroy(plan);
+    plan = tf_ir_plan_from_json(lost_column, strlen(lost_column), NULL);
+    assert(tf_ir_plan_validate(plan) == TF_OK && !tf_last_error());
+    assert(tf_ir_plan_infer_schema(plan) == TF_ERROR && strstr(tf_last_error(), "unknown column \"b\""));
+    tf_ir_plan_destroy(plan);
+    assert(tf_ir_plan_validate(NULL) == TF_ERROR && tf_ir_plan_infer_schema(NULL) == TF_ERROR);
+}
+
 static void plans_and_recipes(void) {
     char *error = NULL, *json = tf_compile_dsl(OLDER, strlen(OLDER), NULL);
     assert(!tf_compile_dsl("csv | fliter", 12, &error) && strstr(error, "filter"));
@@ -291,6 +303,7 @@ int main(void) {
     runners();
     errors_and_warnings();
     threads();
+    checks_without_input();
     plans_and_recipes();
     policies();
     puts("ok");

@@ -16,6 +16,7 @@ import (
 // place says where a document stands, and which of its paths the flags replace.
 func (f *flags) place() document.Place {
 	place := document.Place{Dir: filepath.Dir(f.pipelineFile), Sink: document.Replacement{Path: f.output}}
+	place.Source.Records = f.replay != ""
 	if len(f.inputs) > 0 {
 		place.Source.Path = f.inputs[0]
 	}

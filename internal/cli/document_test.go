@@ -67,6 +67,60 @@ func TestFlagsReplaceADocumentsPaths(t *testing.T) {
 	}
 }
 
+func TestReplayReadsAQuarantineWhateverTheSourcesLayout(t *testing.T) {
+	const operations = `"operations":[` + castN + `,{"id":"twice","type":"arithmetic","column":"m","operator":"add","with_column":"m","into":"m"}]}`
+	for name, c := range map[string]struct{ source, in, quarantine, want string }{
+		"titles": {`"in.csv","skip":2,"delimiter":";","nulls":["-"]`, "Report\n\nid;n;m\n1;1;1\n007;x;2\n\" a;b \";y;-\n3;z;3\n", "q.jsonl", "id,n,m\n007,7,4\n\" a;b \",8,\n"},
+		"to CSV": {`"in.csv","delimiter":"|"`, "id|n|m\n007|x|2\n8|y|1.5\n3|z|3\n", "q.csv", "id,n,m\n007,7,4\n8,8,3\n"},
+		"JSON":   {`"in.csv","format":"json"`, `[{"id":[1],"n":"x","m":2},{"id":[],"n":"y"},{"n":"z"}]`, "q.jsonl", "id,n,m\n[1],7,4\n[],8,\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			job(t, "", map[string]string{"in.csv": c.in, "p.json": `{"version":1,"source":{"path":` + c.source + `},"sink":{"path":"out.csv"},
+				"quarantine":{"path":"` + c.quarantine + `"},` + operations})
+			if exit, _, said := runJob(t, nil, "-f", "job/p.json"); exit != 0 {
+				t.Fatal(said)
+			}
+			path := filepath.Join("job", c.quarantine)
+			rejects, _ := os.ReadFile(path)
+			if err := os.WriteFile(path, []byte(strings.NewReplacer(`"x"`, `"7"`, `"y"`, `"8"`).Replace(string(rejects))), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if exit, out, said := runJob(t, nil, "-q", "-f", "job/p.json", "--replay", path, "-o", "-"); exit != 0 || out != c.want || said != "" {
+				t.Errorf("exit %d: %s%s", exit, out, said)
+			}
+			if left, _ := os.ReadFile(path); strings.Count(string(left), "CAST_FAILED") != 1 || !strings.Contains(string(left), `"z"`) {
+				t.Errorf("the quarantine holds %s", left)
+			}
+		})
+	}
+}
+
+func TestReplayRefusesWhatWouldLoseRows(t *testing.T) {
+	const good = `{"row":1,"line":2,"input":"source","record":{"n":"1"}}` + "\n"
+	job(t, castN, map[string]string{
+		"rejects.jsonl": "old", "empty.jsonl": "", "cut.jsonl": good + good[:30], "group.jsonl": good + `{"input":null,"record":{"n":"2"}}`,
+	})
+	for arguments, want := range map[string]string{
+		"--replay job/cut.jsonl":             "--replay needs -o",
+		"--replay job/cut.jsonl -o - in.csv": "there can be no other",
+		"--replay job/cut.jsonl -o -":        "job/cut.jsonl, line 2: ",
+		"--replay job/group.jsonl -o -":      "job/group.jsonl, line 2: the record is of a group",
+		"--replay absent.jsonl -o -":         "headrace: cannot open absent.jsonl",
+		"--replay job/empty.jsonl -o -":      "job/empty.jsonl: there are no records",
+	} {
+		if exit, _, said := runJob(t, nil, strings.Fields("-f job/p.json "+arguments)...); exit == 0 || !strings.Contains(said, want) {
+			t.Errorf("%s exits with %d: %s", arguments, exit, said)
+		}
+		wantFile(t, "job/rejects.jsonl", "old")
+	}
+}
+
+func TestHelpDescribesADocumentsOperation(t *testing.T) {
+	if exit, out, said := runJob(t, nil, "help", "expect_unique"); exit != 0 || !strings.Contains(out, "\n  on_error ") {
+		t.Errorf("exit %d: %s%s", exit, out, said)
+	}
+}
+
 func TestSummaryCountsRejectsByOperationAndCode(t *testing.T) {
 	job(t, castN+`,{"id":"share","type":"arithmetic","column":"n","operator":"divide","with_column":"n","into":"m"},`+
 		`{"id":"mail","type":"validate_email","column":"m","on_error":"null"},{"id":"few","type":"limit","count":1}`,

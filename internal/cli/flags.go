@@ -18,7 +18,7 @@ type flags struct {
 	engine string
 
 	listRecipes, raw                       bool
-	pipelineFile, output                   string
+	pipelineFile, output, replay           string
 	inputs                                 []string
 	errors, samples, statsJSON             string
 	memory, spillDir                       string
@@ -34,6 +34,7 @@ func (f *flags) set() *pflag.FlagSet {
 	set.StringVarP(&f.pipelineFile, "file", "f", "", "read the pipeline from `FILE`")
 	set.StringArrayVarP(&f.inputs, "input", "i", nil, "read `FILE`, or the files that a pattern matches, instead of standard input; may be repeated")
 	set.StringVarP(&f.output, "output", "o", "", "write `FILE`, all or nothing, instead of standard output; with {COLUMN} in its name, a file for each value")
+	set.StringVar(&f.replay, "replay", "", "run a document on the rows in the quarantine `FILE`, instead of its source")
 	set.BoolVar(&f.strict, "strict", false, "make warnings errors")
 	set.BoolVar(&f.follow, "follow", false, "infer types from the first row, so that a live stream flows at once")
 	set.IntVar(&f.threads, "threads", 0, "use `N` workers (default: one for each core)")

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -11,12 +12,13 @@ import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/expr"
 	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/op/strict"
 	"github.com/headrace/headrace/internal/plan"
 )
 
 const shortUsage = `Headrace cleans, checks, joins and summarises CSV, JSON Lines and logs, as a stream.
 
-Usage: headrace [FLAGS] 'PIPELINE'
+Usage: headrace [FLAGS] 'PIPELINE' [FILE...]
 
 Examples:
   headrace -i orders.csv 'csv | filter "qty > 5" | select id,city | table'
@@ -63,6 +65,9 @@ func (c *Command) help(_ context.Context, topics []string) error {
 	if recipe := c.Catalog.Recipe(topic); recipe != nil {
 		pages = append(pages, fmt.Sprintf("headrace %s\n  %s\n  The recipe stands for: %s\n", recipe.Name, recipe.Description, recipe.Pipeline))
 	}
+	if at := slices.IndexFunc(strict.Operations(), func(o op.Operation) bool { return strict.TypeOf(o) == topic }); at >= 0 {
+		pages = append(pages, describeInDocument(strict.Operations()[at]))
+	}
 	if len(pages) == 0 {
 		names := c.Catalog.Names()
 		for _, f := range expr.Functions() {
@@ -94,6 +99,18 @@ func (c *Command) index() string {
 		text.WriteString(" " + f.Name)
 	}
 	return text.String() + "\n\nheadrace help NAME describes one.\n"
+}
+
+func describeInDocument(o op.Operation) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "In a pipeline document: {\"id\": ..., \"type\": %q, ...}\n  %s\n\n", strict.TypeOf(o), o.Info().Summary)
+	for _, p := range args.Params(o.NewArgs()) {
+		if p.Required {
+			p.Help += " Required."
+		}
+		fmt.Fprintf(&text, "  %-24s %s\n", p.Name, p.Description())
+	}
+	return text.String()
 }
 
 func describe(d op.Declared) string {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -76,7 +77,10 @@ func (c *Command) compile(f *flags, arguments []string) (p *plan.Plan, err error
 		text, arguments = arguments[0], arguments[1:]
 	}
 	f.inputs = append(f.inputs, arguments...)
-	if p, err = catalog.CompileAt(text, c.Catalog, f.place()); err == nil && p.Document != nil {
+	if p, err = catalog.CompileAt(text, c.Catalog, f.place()); err == nil {
+		err = f.checkReplay(p)
+	}
+	if err == nil && p.Document != nil {
 		f.adopt(p.Document)
 	}
 	if f.pipelineFile == "" && len(arguments) > 0 && c.Catalog.Operation(text) != nil && !mayBeInput(arguments[0]) {
@@ -106,7 +110,11 @@ func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits en
 	}
 	options := engine.Options{Catalog: c.Catalog, Output: c.Stdout, Threads: f.threads, Strict: f.strict, Limits: limits}
 	options.Follow, options.Terminal = f.follow, c.writesToTerminal(f)
-	if err := c.addInputs(&options, f.inputs); err != nil {
+	if f.replay != "" {
+		reading, stop := context.WithCancel(ctx)
+		defer stop()
+		options.Inputs = []engine.Input{{Reader: c.records(reading, f.replay, p.Source.Word())}}
+	} else if err := c.addInputs(&options, f.inputs); err != nil {
 		return err
 	}
 	if f.sniff {
@@ -161,6 +169,9 @@ func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits en
 	}
 	result, err := engine.Run(ctx, p, options)
 	meter.stop()
+	if bad, ok := errors.AsType[badQuarantine](err); ok {
+		err = bad.fault
+	}
 	if err == nil {
 		err = files.Commit()
 	}

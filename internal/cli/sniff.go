@@ -17,7 +17,7 @@ import (
 
 // explainInputs opens the inputs that were named, if any, and tells what was detected in them.
 func (c *Command) explainInputs(ctx context.Context, p *plan.Plan, f *flags, limits engine.Limits) error {
-	if len(f.inputs) == 0 {
+	if len(f.inputs) == 0 || f.replay != "" {
 		return nil
 	}
 	var text strings.Builder

@@ -22,7 +22,12 @@ type Place struct {
 }
 
 // Replacement is a path, relative to the working folder, and a codec's name. Either may be empty.
-type Replacement struct{ Path, Format string }
+type Replacement struct {
+	Path, Format string
+	// Records is set where the source is replaced by its quarantine's records. The caller writes
+	// them in the format that the plan's source then reads.
+	Records bool
+}
 
 // document is what could be read, which after a fault is not all.
 type document struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/plan"
 )
@@ -114,13 +115,35 @@ func (p *parser) endpoint(n *node, ro role, replaced Replacement) *endpoint {
 	if p.object(n, step.Args, ro.options(e.codec), others...); len(p.faults) > before {
 		return e
 	}
-	if other := p.catalog.Codec(replaced.Format); other != e.codec && slices.Contains(codecs, other) {
+	if replaced.Records {
+		e.codec, step = p.recordReader(e)
+	} else if other := p.catalog.Codec(replaced.Format); other != e.codec && slices.Contains(codecs, other) {
 		e.codec, step = other, plan.Default(ro.decl(other))
 	}
 	if e.step = step; ro == reading {
 		e.askForText()
 	}
 	return e
+}
+
+// cellOptions say what a source's cells mean. Its other options say how its file is laid out.
+var cellOptions = []string{"nulls", "quoted_nulls", "on_type_error", "on_error", "max_columns", "max_record_bytes"}
+
+// recordReader returns the codec and the step that read a source's rows again, once they are out of its file.
+// Cells that had no kinds of their own come as CSV, so that their types are inferred as they were.
+func (p *parser) recordReader(e *endpoint) (*format.Codec, *plan.Step) {
+	name, layout := "jsonl", `{}`
+	if slices.Contains([]string{"csv", "tsv", "xlsx"}, e.codec.Name) {
+		name, layout = "csv", `{"delimiter":",","skip":0,"totals":"keep","skip_empty_rows":false}`
+	}
+	codec := p.catalog.Codec(name)
+	step, _ := plan.StepFromJSON(codec.Decoder, []byte(layout))
+	for _, f := range reading.options(codec) {
+		if stated := e.node.child(f.Name); stated != nil && stated.Kind != jsontext.Null && slices.Contains(cellOptions, f.Name) {
+			p.value(stated, reflect.ValueOf(step.Args).Elem().FieldByIndex(f.index), &f)
+		}
+	}
+	return codec, step
 }
 
 func (p *parser) declarations(e *endpoint) {

@@ -208,10 +208,22 @@ func (p *Param) Spelling() string {
 func (p *Param) Description() string {
 	text := p.Help
 	if p.Enum != nil {
-		text += " One of " + strings.Join(p.Enum, ", ") + "."
+		var choices []string
+		for _, choice := range p.Enum {
+			choices = append(choices, inSentence(choice))
+		}
+		text += " One of " + strings.Join(choices, ", ") + "."
 	}
 	if p.Default != "" {
-		text += " Default: " + p.Default + "."
+		text += " Default: " + inSentence(p.Default) + "."
 	}
 	return text
+}
+
+// inSentence quotes a value that could be taken for the sentence's own marks and blanks.
+func inSentence(value string) string {
+	if strings.Trim(value, ".,; \t") != value {
+		return strconv.Quote(value)
+	}
+	return value
 }

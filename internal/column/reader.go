@@ -158,8 +158,12 @@ func (f *Field) Misfit(cell Value, as Reading) *diag.Error {
 	if f.JSONOnly {
 		return err.WithFix("Correct the cell, or declare the column in column_types, which quarantines such rows.")
 	}
-	return err.WithFix("Correct the cell, or tell the input codec what to do: nulls=TEXT makes that text a null, " +
+	err = err.WithFix("Correct the cell, or tell the input codec what to do: nulls=TEXT makes that text a null, " +
 		"and on_type_error=null or on_type_error=quarantine sets every such cell or row aside.")
+	if as == AsTimes {
+		err.Fix += " The function parse_date reads dates in several formats."
+	}
+	return err
 }
 
 // After describes the cells that a reading gives.

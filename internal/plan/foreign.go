@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/expr"
 )
 
 // unknownStep offers the step that does what other tools call name, or else the nearest in spelling.
@@ -11,6 +12,12 @@ func (c *Catalog) unknownStep(name string) *diag.Error {
 	err := diag.Unknown("step", name, c.Names())
 	if own := ownName(strings.ReplaceAll(strings.ToLower(name), "_", "-")); own != "" {
 		return err.WithFix("Did you mean %q?", own)
+	}
+	if f := expr.Lookup(name); f != nil {
+		return err.WithFix("It is a function, for expressions. Write: derive NAME=%s", f.Usage)
+	}
+	if strings.HasSuffix(name, ".json") {
+		return err.WithFix("A file is not a step. Name a pipeline's file after -f, and an input after the pipeline: headrace 'head 5' %s", diag.Shorten(name))
 	}
 	if strings.ContainsAny(name, `./\`) && !strings.HasPrefix(name, "codec.") {
 		return err.WithFix("A file is not a step. Name it after the pipeline, as in: headrace 'head 5' %s", diag.Shorten(name))

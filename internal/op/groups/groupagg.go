@@ -144,6 +144,9 @@ func bindGroupAgg(b *op.Binder, a *groupAggArgs) (op.Bound, error) {
 	if len(a.GroupBy) > 0 {
 		var err error
 		if columns, err = b.Columns(a.GroupBy); err != nil {
+			if fault := diag.From(err); fault.Near == "count" {
+				return op.Bound{}, fault.WithFix("To count the rows, write count:*:n.")
+			}
 			return op.Bound{}, err
 		}
 	}

@@ -213,6 +213,21 @@ func (b *Batch) Slice(start, end int) *Batch {
 // Rows returns an empty list with room for every row's index.
 func (b *Batch) Rows() []int32 { return memory.Scratch[int32](b.Arena, b.Len)[:0] }
 
+// Others lists the rows that are not among the given ones, which rise.
+func (b *Batch) Others(rows []int32) []int32 {
+	others, next := b.Rows(), int32(0)
+	for _, row := range rows {
+		for ; next < row; next++ {
+			others = append(others, next)
+		}
+		next++
+	}
+	for ; int(next) < b.Len; next++ {
+		others = append(others, next)
+	}
+	return others
+}
+
 func sameRows(a, b []int32) bool {
 	return len(a) == len(b) && unsafe.SliceData(a) == unsafe.SliceData(b)
 }

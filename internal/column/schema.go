@@ -119,12 +119,6 @@ func (f Field) Named(name string) Field {
 	return f
 }
 
-// SameSpelling reports whether Raw cells of the two fields read alike, and so may share a column.
-func (f *Field) SameSpelling(other *Field) bool {
-	sameNotation := f.Notation == other.Notation || f.Notation != nil && other.Notation != nil && *f.Notation == *other.Notation
-	return sameNotation && slices.EqualFunc(f.Layouts, other.Layouts, func(a, b *calendar.Layout) bool { return a.String() == b.String() })
-}
-
 // Schema lists a table's columns.
 type Schema []Field
 

@@ -13,7 +13,7 @@ func (t *Table) Load(a *memory.Arena, index int, rows []int32, count int) Vector
 	out := NewVector(a, count)
 	out.Data = t.Cells.Data
 	for i := range count {
-		at := rowAt(rows, i)*t.Width + index
+		at := RowAt(rows, i)*t.Width + index
 		out.Set(i, t.Cells.Tags[at], t.Cells.Bits[at])
 	}
 	return out
@@ -30,7 +30,7 @@ func (c *Counter) Load(a *memory.Arena, _ int, rows []int32, count int) Vector {
 	out := NewVector(a, count)
 	Fill(out.Tags, Int)
 	for i := range out.Bits {
-		if row := rowAt(rows, i); c.Offsets != nil {
+		if row := RowAt(rows, i); c.Offsets != nil {
 			out.Bits[i] = c.Start + int64(c.Offsets[row])
 		} else {
 			out.Bits[i] = c.Start + c.Step*int64(row)
@@ -57,7 +57,8 @@ func EveryRow(a *memory.Arena, count int) []int32 {
 	return rows
 }
 
-func rowAt(rows []int32, i int) int {
+// RowAt is the i-th of the rows that Source.Load is asked for.
+func RowAt(rows []int32, i int) int {
 	if rows == nil {
 		return i
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/headrace/headrace/internal/memory"
 )
 
-// longestSpelling bounds the text of a cell that is not a span, with room for the printers' slack.
-const longestSpelling = 48
+// LongestSpelling bounds the text of a cell that is not a span, with room for the printers' slack.
+const LongestSpelling = 48
 
 // AppendText appends a cell as CSV output shows it, before quoting. A null adds nothing.
 func (f *Field) AppendText(dst []byte, v Value) []byte {
@@ -46,9 +46,9 @@ func (f *Field) Spell(a *memory.Arena, cells Vector) Vector {
 	for row, tag := range cells.Tags {
 		switch {
 		case tag.IsNum():
-			out.Close(row, Text, cells.Num(row).Append(out.Open(longestSpelling)))
+			out.Close(row, Text, cells.Num(row).Append(out.Open(LongestSpelling)))
 		case tag < Null:
-			out.Close(row, Text, f.AppendText(out.Open(longestSpelling), cells.At(row)))
+			out.Close(row, Text, f.AppendText(out.Open(LongestSpelling), cells.At(row)))
 		default:
 			out.Put(row, cells.At(row))
 		}

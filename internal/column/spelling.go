@@ -17,9 +17,18 @@ func (f *Field) MergeSpelling(other *Field) bool {
 		return false
 	}
 	f.Notation = notation
-	sameLayout := func(a, b *calendar.Layout) bool { return a.String() == b.String() }
 	if len(f.Layouts) == 0 {
 		f.Layouts = other.Layouts
 	}
-	return len(other.Layouts) == 0 || slices.EqualFunc(f.Layouts, other.Layouts, sameLayout)
+	return len(other.Layouts) == 0 || f.sameLayouts(other)
+}
+
+// SameSpelling reports whether Raw cells of the two fields read alike, and so may share a column.
+func (f *Field) SameSpelling(other *Field) bool {
+	sameNotation := f.Notation == other.Notation || f.Notation != nil && other.Notation != nil && *f.Notation == *other.Notation
+	return sameNotation && f.sameLayouts(other)
+}
+
+func (f *Field) sameLayouts(other *Field) bool {
+	return slices.EqualFunc(f.Layouts, other.Layouts, func(a, b *calendar.Layout) bool { return a.String() == b.String() })
 }

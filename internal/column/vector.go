@@ -142,6 +142,17 @@ func (v Vector) Clone(a *memory.Arena) Vector {
 	return clone
 }
 
+// AsStrings is Clone with every span made Text, whatever it spells.
+func (v Vector) AsStrings(a *memory.Arena) Vector {
+	out := v.Clone(a)
+	for row, tag := range out.Tags {
+		if tag.IsSpan() {
+			out.Tags[row] = Text
+		}
+	}
+	return out
+}
+
 // Gather returns the cells at rows, and null for a negative row.
 func (v Vector) Gather(a *memory.Arena, rows []int32) Vector {
 	out := NewVector(a, len(rows))

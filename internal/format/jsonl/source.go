@@ -216,11 +216,7 @@ func (s *source) loadHidden(a *memory.Arena, index int, rows []int32, count int)
 	out := column.NewBuilder(a, count)
 	var buf []byte
 	for i := range count {
-		row := i
-		if rows != nil {
-			row = int(rows[i])
-		}
-		object := objectIn(simd.Bytes(s.data, s.Records[row]))
+		object := objectIn(simd.Bytes(s.data, s.Records[column.RowAt(rows, i)]))
 		if index == recordColumn {
 			jsontext.Value{Text: object, Kind: jsontext.Loose}.Put(out, i)
 			continue
@@ -254,11 +250,7 @@ func verbatim(b *column.Batch, schema column.Schema) (simd.Piece, bool) {
 	}
 	lines := memory.Scratch[int64](b.Arena, b.Len)
 	for i := range lines {
-		row := i
-		if rows != nil {
-			row = int(rows[i])
-		}
-		lines[i] = s.Records[row] - 1<<32
+		lines[i] = s.Records[column.RowAt(rows, i)] - 1<<32
 	}
 	return simd.Piece{Data: s.data, Spans: lines}, true
 }

@@ -80,18 +80,3 @@ func (l *Log) Write(t *flow.Task, b *column.Batch, rows []int32, record func(i i
 func Event(step, event, reason string) flow.Record {
 	return make(flow.Record, 0, 16).With("type", "audit").With("op", step).With("event", event).With("reason", reason).With("channel", "audit")
 }
-
-// Others lists the rows of a batch that are not among the given ones, which rise.
-func Others(b *column.Batch, rows []int32) []int32 {
-	others, next := b.Rows(), int32(0)
-	for _, row := range rows {
-		for ; next < row; next++ {
-			others = append(others, next)
-		}
-		next++
-	}
-	for ; int(next) < b.Len; next++ {
-		others = append(others, next)
-	}
-	return others
-}

@@ -92,7 +92,7 @@ func (a action) route(t *flow.Task, b *column.Batch, failed []int32) *column.Bat
 	if a == actionQuarantine {
 		t.Count(flow.Anywhere, flow.Quarantined, int64(len(failed)))
 	}
-	return b.Keep(audit.Others(b, failed))
+	return b.Keep(b.Others(failed))
 }
 
 // tally counts the rows that a step checked, and those that failed.

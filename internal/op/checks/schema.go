@@ -159,7 +159,7 @@ func (s *schemaChecker) Process(t *flow.Task, b *column.Batch) (*column.Batch, e
 		return s.describe(r, s.rules[found.rules[i]].violation(b, int(found.rows[i]))).With("row", number)
 	})
 	if len(s.drift) > 0 {
-		found.failed = audit.Others(b, nil)
+		found.failed = b.Others(nil)
 	}
 	s.tally.add(b.Len, len(found.failed))
 	return s.Mode.route(t, b, found.failed), err

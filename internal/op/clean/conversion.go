@@ -30,13 +30,7 @@ func (c conversion) plainly(b *column.Batch, cells column.Vector) (out column.Ve
 	switch {
 	case c.to == column.TypeString:
 		out, _ = c.from.Read(b.Arena, cells, column.AsText)
-		out = out.Clone(b.Arena)
-		for row, tag := range out.Tags {
-			if tag.IsSpan() {
-				out.Tags[row] = column.Text
-			}
-		}
-		return out, nil
+		return out.AsStrings(b.Arena), nil
 	case c.to.IsTime():
 		as = column.AsTimes
 	case c.to == column.TypeBool && !c.from.Type.IsNumber():

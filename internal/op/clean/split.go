@@ -36,12 +36,7 @@ func bindSplit(b *op.Binder, a *splitArgs) (op.Bound, error) {
 	}
 	return op.Bound{Schema: schema, ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
 		texts, _ := reader.Read(b)
-		rest := texts.Clone(b.Arena)
-		for row, tag := range rest.Tags {
-			if tag.IsSpan() {
-				rest.Tags[row] = column.Text
-			}
-		}
+		rest := texts.AsStrings(b.Arena)
 		for range a.Names[1:] {
 			b = b.With(len(b.Columns), cutFirst(b.Arena, &rest, delimiter))
 		}

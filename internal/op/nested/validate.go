@@ -137,7 +137,7 @@ func bindValidate(b *op.Binder, a *validateArgs) (op.Bound, error) {
 		case result >= 0:
 			return b.With(result, verdicts), nil
 		}
-		return b.Keep(audit.Others(b, failed)), nil
+		return b.Keep(b.Others(failed)), nil
 	})
 	return bound, nil
 }

@@ -142,10 +142,7 @@ func (w *widener) Finish(*flow.Task) (flow.Stream, error) {
 func (r *wideRows) Load(a *memory.Arena, category int, rows []int32, count int) column.Vector {
 	places := memory.Scratch[int32](a, count)
 	for i := range places {
-		row := i
-		if rows != nil {
-			row = int(rows[i])
-		}
+		row := column.RowAt(rows, i)
 		at, found := slices.BinarySearch(r.categories[r.starts[row]:r.starts[row+1]], int32(category))
 		if places[i] = r.starts[row] + int32(at); !found {
 			places[i] = -1

@@ -43,7 +43,7 @@ func bindFilter(b *op.Binder, a *filterArgs) (op.Bound, error) {
 	return op.Bound{ReadsOnlyNamed: true, Lanes: log.Lanes(), Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 		kept, err := condition.Rows(t, b, true)
 		if err == nil && log.Open() {
-			err = log.Write(t, b, audit.Others(b, kept), dropped)
+			err = log.Write(t, b, b.Others(kept), dropped)
 		}
 		if err != nil {
 			return nil, err

@@ -8,7 +8,6 @@ import (
 	"github.com/headrace/headrace/internal/expr"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
-	"github.com/headrace/headrace/internal/op/audit"
 	"github.com/headrace/headrace/internal/simd"
 )
 
@@ -64,7 +63,7 @@ func bindGrep(b *op.Binder, a *grepArgs) (op.Bound, error) {
 		}
 		kept := slices.DeleteFunc(matching(cells, b.Rows()), func(row int32) bool { return cells.Tags[row].IsNull() })
 		if a.Invert {
-			kept = audit.Others(b, kept)
+			kept = b.Others(kept)
 		}
 		return b.Keep(kept), nil
 	})}, nil

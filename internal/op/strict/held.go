@@ -39,7 +39,7 @@ func (h *held) answer(worker int, a *memory.Arena, ordinals []int64, cells colum
 	values := column.NewBuilder(a, len(ordinals))
 	for i := range ordinals {
 		cell := cells.At(i)
-		values.Close(i, column.Text, column.AppendCell(values.Open(len(cell.Text)+longestScalar), cell))
+		values.Close(i, column.Text, column.AppendCell(values.Open(len(cell.Text)+column.LongestSpelling), cell))
 	}
 	return h.answers.Add(worker, spill.Records{Keys: keyed.OrdinalKeys(a, ordinals, column.EveryRow(a, len(ordinals))), Values: values.Vector})
 }

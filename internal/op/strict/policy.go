@@ -113,7 +113,7 @@ func (r *router) route(t *flow.Task, in, out *column.Batch, failed []failure) (*
 		t.Count(flow.At(rejected, i), flow.Quarantined, 1)
 		r.reject(t, rejected, i, f.why)
 	}
-	return out.Take(audit.Others(in, rows)), nil
+	return out.Take(in.Others(rows)), nil
 }
 
 func (r *router) text(b *column.Batch, row int) []byte {
@@ -226,27 +226,13 @@ func (a *attempt) repair(b *column.Batch, in column.Vector, out *column.Builder,
 		case a.policy == useDefault:
 			out.Put(row, a.fallback)
 		case a.asText:
-			out.Close(row, column.Text, a.source.Field.AppendText(out.Open(len(in.At(row).Text)+longestScalar), in.At(row)))
+			out.Close(row, column.Text, a.source.Field.AppendText(out.Open(len(in.At(row).Text)+column.LongestSpelling), in.At(row)))
 		case a.policy == keepOriginal:
 			out.Put(row, in.At(row))
 		}
 	}
 	if a.asText {
-		return asStrings(b, a.result.Spell(b.Arena, out.Vector))
+		return a.result.Spell(b.Arena, out.Vector).AsStrings(b.Arena)
 	}
 	return out.Vector
-}
-
-// longestScalar bounds the text of a number or a date.
-const longestScalar = 48
-
-// asStrings makes strings of cells that are all spans or nulls, whatever they spell.
-func asStrings(b *column.Batch, spans column.Vector) column.Vector {
-	out := spans.Clone(b.Arena)
-	for row, tag := range out.Tags {
-		if tag.IsSpan() {
-			out.Tags[row] = column.Text
-		}
-	}
-	return out
 }

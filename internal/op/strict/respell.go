@@ -16,7 +16,7 @@ func respell(b *column.Batch, cells column.Vector, own, joint *column.Field) col
 	out := column.NewBuilder(b.Arena, b.Len)
 	for row := range b.Len {
 		cell := cells.At(row)
-		nested, room := jsontext.FromCell(cell), 2*len(cell.Text)+longestScalar
+		nested, room := jsontext.FromCell(cell), 2*len(cell.Text)+column.LongestSpelling
 		switch {
 		case own.IsNull(cell):
 			out.SetNull(row)

@@ -202,7 +202,7 @@ var jsonStringify = &op.Decl[columnArgs]{
 				if cell := cells.At(row); source.Field.IsNull(cell) {
 					out.SetNull(row)
 				} else {
-					out.Close(row, column.Text, source.Field.AppendJSON(out.Open(2*len(cell.Text)+longestScalar), cell))
+					out.Close(row, column.Text, source.Field.AppendJSON(out.Open(2*len(cell.Text)+column.LongestSpelling), cell))
 				}
 			}
 			return out.Vector, nil

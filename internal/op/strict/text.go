@@ -215,7 +215,7 @@ func bindSplit(b *op.Binder, a *splitArgs) (op.Bound, error) {
 		texts, _ := source.Read(b)
 		pieces := make([]column.Vector, len(targets))
 		for i := range pieces {
-			pieces[i] = asStrings(b, texts)
+			pieces[i] = texts.AsStrings(b.Arena)
 		}
 		var bounds []int
 		for row, tag := range texts.Tags {

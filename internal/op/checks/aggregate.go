@@ -120,13 +120,7 @@ func (g *aggregator) Process(_ *flow.Task, b *column.Batch) (*column.Batch, erro
 	extreme := column.NullValue
 	switch g.kind {
 	case "sum", "avg":
-		for row, tag := range values.Tags {
-			if tag == column.Numeral {
-				sum.AddText(values.Bytes(row))
-			} else if tag.IsNum() && !sum.AddSameScale(values.Num(row)) {
-				sum.Add(values.Num(row))
-			}
-		}
+		sum = values.Sum()
 	case "min", "max":
 		for row := range values.Tags {
 			extreme = g.further(extreme, values.At(row))

@@ -151,7 +151,7 @@ func (s *summary) addNumbers(a *memory.Arena, values column.Vector, wanted needs
 	least, most := extremes(values, rows, floats)
 	var sum number.Sum
 	if wanted&needsSum != 0 {
-		sum = total(values, rows)
+		sum = values.Sum()
 	}
 	var powers batchPowers
 	if wanted&needsSquares != 0 {
@@ -205,21 +205,3 @@ func extremes(values column.Vector, rows []int32, floats []float64) (least, most
 }
 
 func sameBits(a, b column.Value) bool { return a.Tag == b.Tag && a.Bits == b.Bits && a.Tag.IsNum() }
-
-func total(values column.Vector, rows []int32) (sum number.Sum) {
-	// One sum for each scale keeps a column of 1, 2.5 and 3.75 on the fast path.
-	var byScale [column.Float + 1]number.Sum
-	for _, row := range rows {
-		if tag := values.Tags[row]; tag == column.Numeral {
-			sum.AddText(values.Bytes(int(row)))
-		} else if n := values.Num(int(row)); !byScale[tag].AddSameScale(n) {
-			byScale[tag].Add(n)
-		}
-	}
-	for i := range byScale {
-		if byScale[i].Count() > 0 {
-			sum.Merge(&byScale[i])
-		}
-	}
-	return sum
-}

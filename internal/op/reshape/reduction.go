@@ -25,7 +25,7 @@ var reductions = map[string]*reduction{
 	"min":   {reads: column.AsOrdered, replaces: func(order int) bool { return order < 0 }},
 	"max":   {reads: column.AsOrdered, replaces: func(order int) bool { return order > 0 }},
 	"count": {kind: column.TypeInt, total: func(c *cell) (column.Value, bool) { return column.IntValue(c.rows), true }},
-	"sum":   {reads: column.AsExactNumbers, total: (*cell).exactSum},
+	"sum":   {reads: column.AsExactNumbers, total: func(c *cell) (column.Value, bool) { return column.SumValue(&c.sum) }},
 	"avg":   {reads: column.AsExactNumbers, kind: column.TypeFloat, total: (*cell).mean},
 	"mean":  {reads: column.AsExactNumbers, kind: column.TypeFloat, total: (*cell).mean},
 }
@@ -56,11 +56,8 @@ func (r *reduction) add(c *cell, own, read column.Value) (hides bool) {
 			copyValue(&c.read, read)
 		}
 		c.hasPick = true
-	case r.reads == column.AsCells:
-	case read.Tag == column.Numeral:
-		c.sum.AddText(read.Text)
-	default:
-		c.sum.Add(read.Num())
+	case r.reads == column.AsExactNumbers:
+		read.AddTo(&c.sum)
 	}
 	return hides
 }
@@ -79,17 +76,6 @@ func (r *reduction) take(c *cell) (result column.Value, fits bool) {
 	}
 	c.rows, c.sum, c.hasPick = 0, number.Sum{}, false
 	return result, fits
-}
-
-func (c *cell) exactSum() (column.Value, bool) {
-	if c.sum.Count() == 0 {
-		return column.NullValue, true
-	}
-	total, long, fits := c.sum.Total()
-	if long != nil {
-		return column.Value{Tag: column.Numeral, Text: long}, fits
-	}
-	return column.NumValue(total), fits
 }
 
 func (c *cell) mean() (column.Value, bool) {

@@ -48,11 +48,9 @@ func (c *correlator) Process(t *flow.Task, b *column.Batch) (*column.Batch, erro
 	if err != nil {
 		return nil, err
 	}
-	var sum number.Sum
-	floats := b.Arena.Bytes(8 * b.Len)[:0]
+	sum, floats := values.Sum(), b.Arena.Bytes(8 * b.Len)[:0]
 	for row, tag := range values.Tags {
 		if !tag.IsNull() {
-			sum.Add(values.Num(row))
 			floats = binary.LittleEndian.AppendUint64(floats, math.Float64bits(values.Num(row).Float64()))
 		}
 	}

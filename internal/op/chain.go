@@ -22,6 +22,12 @@ func Chain(b *Binder, first Stage, rest ...Stage) (Bound, error) {
 	return bound, err
 }
 
+// Then returns the step with one more operator after all that it has.
+func (b Bound) Then(last Bound) Bound {
+	bound, _ := Chain(nil, Ready(b), Ready(last)) // a ready stage needs no binder, and cannot fail
+	return bound
+}
+
 // Ready is the stage of an operator that is already bound.
 func Ready(bound Bound) Stage { return func(*Binder) (Bound, error) { return bound, nil } }
 
@@ -30,10 +36,13 @@ func (b *Binder) Scratch(kind column.Type) (column.Schema, int) {
 	return b.Result(column.Field{Type: kind}, "", Unnamed(b.In))
 }
 
-// Arranged passes some columns on in a new order, and reads none.
-func Arranged(in column.Schema, order []int) Bound {
-	pick := func(_ *flow.Task, b *column.Batch) (*column.Batch, error) { return b.Pick(order), nil }
-	return Bound{Operator: flow.Func(pick), Schema: in.Pick(order), ReadsOnlyNamed: true, Infallible: true}
+// Unnamed returns a name that no column has, for one that passes only between the operators of a step.
+func Unnamed(taken column.Schema) string {
+	name := "_"
+	for taken.Index(name) >= 0 {
+		name += "_"
+	}
+	return name
 }
 
 // Hold is the stage that passes rows on only after it has seen the last, for a step that makes two passes.

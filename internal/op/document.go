@@ -14,16 +14,3 @@ type DocumentEnv interface {
 	// channel's writer, which may be nil.
 	Divert(channel flow.Channel, take func(records [][]byte) error) io.Writer
 }
-
-// Then returns the step with one more operator after all that it has.
-func (b Bound) Then(last Bound) Bound {
-	next := b.Next
-	b.Next = func(binder *Binder) (Bound, error) {
-		if next == nil {
-			return last, nil
-		}
-		bound, err := next(binder)
-		return bound.Then(last), err
-	}
-	return b
-}

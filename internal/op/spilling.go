@@ -1,7 +1,5 @@
 package op
 
-import "github.com/headrace/headrace/internal/column"
-
 // SpillOptions are embedded in the arguments of a step that may name a spill folder of its own.
 type SpillOptions struct {
 	SpillDir    string `arg:"spill_dir,hidden" help:"The folder for this step's temporary files, in place of --spill-dir."`
@@ -10,12 +8,3 @@ type SpillOptions struct {
 
 // OwnSpillDir tells the engine which folder the step named, if any.
 func (o *SpillOptions) OwnSpillDir() string { return o.SpillDir }
-
-// Unnamed returns a name that no column has, for one that passes only between the operators of a step.
-func Unnamed(taken column.Schema) string {
-	name := "_"
-	for taken.Index(name) >= 0 {
-		name += "_"
-	}
-	return name
-}

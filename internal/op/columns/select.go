@@ -1,8 +1,6 @@
 package columns
 
 import (
-	"github.com/headrace/headrace/internal/column"
-	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
 )
 
@@ -24,10 +22,5 @@ func bindSelect(b *op.Binder, a *selectArgs) (op.Bound, error) {
 	if err != nil {
 		return op.Bound{}, err
 	}
-	pick := func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
-		out := b.Pick(kept)
-		out.Hidden[column.LateKeys] = column.Column{}
-		return out, nil
-	}
-	return op.Bound{Operator: flow.Func(pick), Schema: b.In.Pick(kept), ReadsOnlyNamed: true, Infallible: true}, nil
+	return op.Selected(b.In, kept), nil
 }

@@ -31,12 +31,17 @@ func bindHead(b *op.Binder, a *headArgs) (op.Bound, error) {
 		bound.OnlyPicksRows, bound.Infallible, bound.Spread.Repeats = true, true, true
 		return bound, err
 	}
-	left := a.N
+	return FirstRows(a.N, true), nil
+}
+
+// FirstRows returns the operator that keeps the first rows, and with mayStop then stops the reading.
+func FirstRows(count int64, mayStop bool) op.Bound {
+	left := count
 	return op.Bound{Ordered: true, Spread: op.Spread{Repeats: true}, ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 		taken := min(left, int64(b.Len))
-		if left -= taken; left == 0 {
+		if left -= taken; left == 0 && mayStop {
 			t.Stop()
 		}
 		return b.Slice(0, int(taken)), nil
-	})}, nil
+	})}
 }

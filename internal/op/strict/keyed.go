@@ -25,11 +25,7 @@ func blocking(schema op.SchemaClass) op.Contract {
 
 // withScratch returns the schema with a column for a step's own use at its end.
 func withScratch(in column.Schema, physical string) column.Schema {
-	name := "\x00"
-	for in.Index(name) >= 0 {
-		name += "\x00"
-	}
-	return append(slices.Clip(in), newField(op.Column(name), physical))
+	return append(slices.Clip(in), newField(op.Column(op.Unnamed(in)), physical))
 }
 
 var sortRows = &op.Decl[sortArgs]{

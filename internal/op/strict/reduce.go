@@ -5,6 +5,7 @@ import (
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
 	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/op/rows"
 )
 
 var filter = &op.Decl[filterArgs]{
@@ -42,14 +43,7 @@ var limit = &op.Decl[limitArgs]{
 	Name: "limit", Summary: "Keep the first rows.",
 	Contract: op.Contract{Memory: op.BoundedState, Emit: op.PerBatch, Schema: op.Stable, State: "O(1)"},
 	Bind: func(b *op.Binder, a *limitArgs) (op.Bound, error) {
-		left, mayStop := a.Count, !scopeOf(b).AfterCheck
-		return op.Bound{Ordered: true, Spread: op.Spread{Repeats: true}, ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
-			taken := min(left, int64(b.Len))
-			if left -= taken; left == 0 && mayStop {
-				t.Stop()
-			}
-			return b.Slice(0, int(taken)), nil
-		})}, nil
+		return rows.FirstRows(a.Count, !scopeOf(b).AfterCheck), nil
 	},
 }
 

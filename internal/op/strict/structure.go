@@ -3,7 +3,6 @@ package strict
 import (
 	"slices"
 
-	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
@@ -16,11 +15,7 @@ var selectColumns = &op.Decl[columnsArgs]{
 		if err != nil {
 			return op.Bound{}, err
 		}
-		return rowLocal(b.In.Pick(kept), func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
-			out := b.Pick(kept)
-			out.Hidden[column.LateKeys] = column.Column{}
-			return out, nil
-		}), nil
+		return op.Selected(b.In, kept), nil
 	},
 }
 
@@ -28,11 +23,11 @@ var drop = &op.Decl[columnsArgs]{
 	Name: "drop", Summary: "Remove columns.", Contract: shaping,
 	Bind: func(b *op.Binder, a *columnsArgs) (op.Bound, error) {
 		dropped, err := findAll(b, a.Columns)
-		kept := slices.DeleteFunc(b.In.All(), func(index int) bool { return slices.Contains(dropped, index) })
+		kept := b.In.Others(dropped)
 		if err == nil && len(kept) == 0 {
 			err = diag.Usage("no column would be left").AtWord("/columns")
 		}
-		return rowLocal(b.In.Pick(kept), func(_ *flow.Task, b *column.Batch) (*column.Batch, error) { return b.Pick(kept), nil }), err
+		return op.Arranged(b.In, kept), err
 	},
 }
 

@@ -36,7 +36,7 @@ type copier struct {
 	*teeArgs
 	condition *expr.Predicate
 	log       *audit.Log
-	seen      int64
+	counter   op.RowCounter
 }
 
 func bindTee(b *op.Binder, a *teeArgs) (op.Bound, error) {
@@ -70,11 +70,7 @@ func (c *copier) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 	if !c.log.Open() {
 		return b, nil
 	}
-	var before int64
-	err = t.InOrder(0, func() error {
-		before, c.seen = c.seen, c.seen+int64(b.Len)
-		return nil
-	})
+	before, err := c.counter.Claim(t, b)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
+	"github.com/headrace/headrace/internal/number"
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/spill"
 )
@@ -57,10 +58,8 @@ type reservoir struct {
 // draw returns a number below bound, from SplitMix64.
 func (r *reservoir) draw(bound uint64) uint64 {
 	for {
-		r.state += 0x9e3779b97f4a7c15
-		z := (r.state ^ r.state>>30) * 0xbf58476d1ce4e5b9
-		z = (z ^ z>>27) * 0x94d049bb133111eb
-		if z ^= z >> 31; z >= bound || z >= -bound%bound {
+		z := number.Mix(r.state)
+		if r.state += number.MixStep; z >= bound || z >= -bound%bound {
 			return z % bound
 		}
 	}

@@ -8,15 +8,8 @@ import (
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/number"
 )
-
-// mix is the finaliser of SplitMix64, which maps no two words to one.
-func mix(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
 
 // hashValues hashes the values that are not null, so that equal ones, such as 1.0 and 1.00, hash alike.
 func hashValues(a *memory.Arena, values column.Vector) []uint64 {
@@ -44,7 +37,7 @@ func hashValues(a *memory.Arena, values column.Vector) []uint64 {
 		default:
 			word = uint64(values.Bits[row])
 		}
-		hashes = append(hashes, mix(mix(word)+uint64(tag)))
+		hashes = append(hashes, number.Mix(number.Mix(word)+uint64(tag)))
 	}
 	return hashes
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/number"
 )
 
 const sampleSize = 10
@@ -23,7 +24,7 @@ type drawnValue struct {
 func (s *sample) draw(values column.Vector, rows []int32, firstRow int64) {
 	bar := uint64(math.MaxUint64)
 	for _, row := range rows {
-		if lot := mix(uint64(firstRow + int64(row))); lot <= bar {
+		if lot := number.Mix(uint64(firstRow + int64(row))); lot <= bar {
 			if s.keep(drawnValue{lot, firstRow + int64(row), values.At(int(row))}); len(*s) == sampleSize {
 				bar = (*s)[sampleSize-1].lot
 			}

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/number"
 )
 
 const (
@@ -83,7 +84,7 @@ func (s *spread) add(floats []float64, long []column.Value) {
 
 func (s *spread) find(key uint64) *uint16 {
 	key >>= s.shift & 63
-	for at, mask := mix(key), uint64(len(s.slots)-1); ; at++ {
+	for at, mask := number.Mix(key), uint64(len(s.slots)-1); ; at++ {
 		if slot := &s.slots[at&mask]; *slot == 0 || s.buckets[*slot-1].low>>(s.shift&63) == key {
 			return slot
 		}

@@ -61,8 +61,8 @@ type profiler struct {
 	figures   []figure
 	needs     needs
 	summaries []summary
-	// seen counts the rows that have been numbered for the sample.
-	seen int64
+	// counter numbers the rows for the sample.
+	counter op.RowCounter
 }
 
 func bindStats(b *op.Binder, a *statsArgs, defaults ...string) (op.Bound, error) {
@@ -92,11 +92,8 @@ func bindStats(b *op.Binder, a *statsArgs, defaults ...string) (op.Bound, error)
 func (p *profiler) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 	var firstRow int64
 	if p.needs&needsSample != 0 {
-		err := t.InOrder(0, func() error {
-			firstRow, p.seen = p.seen, p.seen+int64(b.Len)
-			return nil
-		})
-		if err != nil {
+		var err error
+		if firstRow, err = p.counter.Claim(t, b); err != nil {
 			return nil, err
 		}
 	}

@@ -53,13 +53,13 @@ func (h *held) release(t *flow.Task, finish func(b *column.Batch, answers column
 	if err != nil {
 		return nil, err
 	}
-	answers := &cursor{reader: sorted}
+	answers := &op.Cursor{Reader: sorted}
 	return h.rows.Stream(func(t *flow.Task, records spill.Records) (*column.Batch, error) {
 		b := column.Unpack(t.Arena, records.Values, len(h.binder.In))
 		kept, cells := b.Rows(), column.NewBuilder(t.Arena, b.Len)
 		err := t.InOrder(0, func() error {
 			for row := range b.Len {
-				key, value, err := answers.peek()
+				key, value, err := answers.Peek()
 				if err != nil {
 					return err
 				}
@@ -67,7 +67,7 @@ func (h *held) release(t *flow.Task, finish func(b *column.Batch, answers column
 					cell, _ := column.ReadCell(value)
 					cells.Put(len(kept), cell)
 					kept = append(kept, int32(row))
-					answers.advance()
+					answers.Advance()
 				}
 			}
 			return nil
@@ -78,25 +78,3 @@ func (h *held) release(t *flow.Task, finish func(b *column.Batch, answers column
 		return finish(b.Keep(kept), cells.Vector), nil
 	}), nil
 }
-
-// cursor reads records one at a time.
-type cursor struct {
-	reader spill.Reader
-	arena  memory.Arena
-	unread spill.Records
-	ended  bool
-}
-
-// peek returns the current record, which lives until the next one is asked for, or a nil key at the end.
-func (c *cursor) peek() (key, value []byte, err error) {
-	if c.unread.Len() == 0 && !c.ended {
-		c.arena.Reset()
-		c.unread, err = c.reader.Read(&c.arena)
-	}
-	if c.ended = c.unread.Len() == 0; c.ended || err != nil {
-		return nil, nil, err
-	}
-	return c.unread.Keys.Bytes(0), c.unread.Values.Bytes(0), nil
-}
-
-func (c *cursor) advance() { c.unread = c.unread.Slice(1, c.unread.Len()) }

@@ -215,17 +215,17 @@ func (s *spreader) Finish(t *flow.Task) (flow.Stream, error) {
 	if err := cmp.Or(s.members.End(), s.summaries.End()); err != nil {
 		return nil, err
 	}
-	summaries := &cursor{reader: s.summaries.Reader()}
+	summaries := &op.Cursor{Reader: s.summaries.Reader()}
 	answer := spill.Records{Values: column.Vector{Bits: []int64{0}}}
 	err := spill.Each(t.Aside(t.Worker), s.members.Reader(), func(members spill.Records) error {
 		for i := range members.Len() {
 			if len(members.Values.Bytes(i)) > 0 {
-				_, cell, err := summaries.peek()
+				_, cell, err := summaries.Peek()
 				if err != nil {
 					return err
 				}
 				answer.Values.Data, answer.Values.Bits[0] = cell, simd.Span(0, len(cell))
-				summaries.advance()
+				summaries.Advance()
 			}
 			answer.Keys = members.Slice(i, i+1).Keys
 			if err := s.answers.Add(0, answer); err != nil {

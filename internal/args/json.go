@@ -121,15 +121,17 @@ func ScalarText(value json.RawMessage) (string, bool) {
 }
 
 // ToJSON writes the arguments that differ from their defaults.
-func ToJSON(source any) json.RawMessage {
-	var members []Member
+func ToJSON(source any) json.RawMessage { return Object(Stated(source)) }
+
+// Stated lists the arguments that differ from their defaults.
+func Stated(source any) (members []Member) {
 	params := Params(source)
 	for i := range params {
 		if p := &params[i]; p.stated(source) {
 			members = append(members, Member{p.Name, Marshal(p.field(source).Addr().Interface())})
 		}
 	}
-	return Object(members)
+	return members
 }
 
 // Object is the inverse of Members.

@@ -136,6 +136,14 @@ func Quote(text string) string {
 	return QuoteAlways(text)
 }
 
+// QuotePart is Quote for one of a word's parts between colons.
+func QuotePart(text string) string {
+	if strings.Contains(text, ":") {
+		return QuoteAlways(text)
+	}
+	return Quote(text)
+}
+
 // QuoteAlways is Quote for text that must not be taken for a flag either.
 func QuoteAlways(text string) string {
 	return `"` + strings.ReplaceAll(text, `"`, `"'"'"`) + `"`

@@ -196,7 +196,7 @@ func refuseRowLimit(p *plan.Plan) error {
 	if p.Source == nil {
 		return nil
 	}
-	stated, _ := args.Members(args.ToJSON(p.Source.Args))
+	stated := args.Stated(p.Source.Args)
 	if slices.ContainsFunc(stated, func(m args.Member) bool { return m.Key == "n_max" }) {
 		return p.Source.Blame(diag.Usage("n_max= counts the rows of all inputs in turn").WithFix("Use the step head, or limit in a document."))
 	}

@@ -109,7 +109,7 @@ func (s *splitter) placeOnOne(i int, reason string) error {
 
 // alternative names what would let a step with these arguments be spread.
 func alternative(arguments any) string {
-	stated, _ := args.Members(args.ToJSON(arguments))
+	stated := args.Stated(arguments)
 	for _, m := range stated {
 		if strings.HasPrefix(m.Key, "max_") || slices.Contains([]string{"sorted", "audit", "bloom_bytes", "overflow"}, m.Key) || string(m.Value) == `"approx"` {
 			return "Leave out " + m.Key + "="

@@ -18,6 +18,9 @@ const (
 	BothNull
 )
 
+// Orders reports whether a comparison that holds for these outcomes tells less from greater.
+func (o Outcomes) Orders() bool { return o&Less != 0 != (o&Greater != 0) }
+
 var comparisons = []*Function{
 	Comparison("==", Equal|BothNull), Comparison("!=", Less|Greater|OneNull),
 	Comparison("<", Less), Comparison("<=", Less|Equal), Comparison(">", Greater), Comparison(">=", Greater|Equal),
@@ -26,7 +29,7 @@ var comparisons = []*Function{
 // Comparison declares an operator that is true for some outcomes.
 func Comparison(name string, holds Outcomes) *Function {
 	return &Function{Name: name, Params: twoCells, Build: func(c *Call) (*Expr, error) {
-		ordering := holds&Less != 0 != (holds&Greater != 0)
+		ordering := holds.Orders()
 		if err := c.ReadAlike(ordering); err != nil {
 			return nil, err
 		}

@@ -50,7 +50,7 @@ func compile(n *Node, in column.Schema) (*Expr, error) {
 		return Literal(*n.Value), nil
 	}
 	if n.Func == nil {
-		return reference(n.Name, in)
+		return Reference(n.Name, in)
 	}
 	operands := make([]*Expr, len(n.Args))
 	for i, argument := range n.Args {
@@ -62,7 +62,8 @@ func compile(n *Node, in column.Schema) (*Expr, error) {
 	return n.Func.Apply(n.Span.String(), operands...)
 }
 
-func reference(name string, in column.Schema) (*Expr, error) {
+// Reference is the expression for a column, or for a dotted path into one.
+func Reference(name string, in column.Schema) (*Expr, error) {
 	index, err := in.Find(name)
 	if err != nil {
 		dotted, pathErr := jsontext.FindDotted(in, name)

@@ -205,7 +205,7 @@ func readerOf(p *plan.Plan, inputs []string, c *plan.Catalog) any {
 	}
 	shared := map[string]json.RawMessage{}
 	if p.Sink != nil {
-		stated, _ := args.Members(args.ToJSON(p.Sink.Args))
+		stated := args.Stated(p.Sink.Args)
 		for _, m := range stated {
 			if takes(codec.Decoder, m.Key) {
 				shared[m.Key] = m.Value

@@ -28,7 +28,7 @@ var memoryOptions = []string{
 }
 
 func newArguments(q *query, s *plan.Step) *arguments {
-	stated, _ := args.Members(args.ToJSON(s.Args))
+	stated := args.Stated(s.Args)
 	return &arguments{query: q, step: s.Name(), params: args.Params(s.Args), stated: stated, read: slices.Clone(memoryOptions)}
 }
 

@@ -90,10 +90,9 @@ func (f *filter) condition(c tablefn.Filter, truth bool) (_ *expr.Node, err erro
 		return node, err
 	}
 	holds, compares := Comparisons[c.Op]
-	ordering := holds&expr.Less != 0 != (holds&expr.Greater != 0)
 	operands := make([]*expr.Node, len(c.Operands))
 	for i := range operands {
-		if operands[i], err = f.value(c.Operands[i], ordering); err != nil {
+		if operands[i], err = f.value(c.Operands[i], holds.Orders()); err != nil {
 			return nil, err
 		}
 	}

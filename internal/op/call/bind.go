@@ -103,7 +103,7 @@ func argument(word args.Word, in column.Schema) (*expr.Expr, error) {
 	text := string(op.ValueExpr(word))
 	switch {
 	case in.Index(text) >= 0:
-		return expr.Compile(&expr.Node{Name: text}, in)
+		return expr.Reference(text, in)
 	case !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
 		return expr.Literal(column.TextValue(word.Text())), nil
 	}

@@ -94,16 +94,9 @@ func (p *perColumn) AddWord(w args.Word) error {
 
 func (p perColumn) Words() (words []string) {
 	for _, pair := range p {
-		words = append(words, quoteKey(pair.Name)+":"+args.Quote(pair.Value))
+		words = append(words, args.QuotePart(pair.Name)+":"+args.Quote(pair.Value))
 	}
 	return words
-}
-
-func quoteKey(name string) string {
-	if strings.Contains(name, ":") {
-		return args.QuoteAlways(name)
-	}
-	return args.Quote(name)
 }
 
 func (p perColumn) MarshalJSON() ([]byte, error) { return args.Mapping(p).MarshalJSON() }
@@ -175,7 +168,7 @@ func (l valueLists) Words() (words []string) {
 		for i, value := range list.values {
 			quoted[i] = args.Quote(value)
 		}
-		words = append(words, quoteKey(list.column)+":"+strings.Join(quoted, ","))
+		words = append(words, args.QuotePart(list.column)+":"+strings.Join(quoted, ","))
 	}
 	return words
 }

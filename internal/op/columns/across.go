@@ -91,7 +91,7 @@ func applied(name string, in column.Schema, index int) (*expr.Expr, error) {
 		return nil, diag.Usage("%q has the type %s, where %s needs text", field.Name, field.Type, name).
 			WithFix("Narrow the selection with &where(string).").AtWord(name)
 	}
-	operand, err := expr.Compile(&expr.Node{Name: field.Name}, in)
+	operand, err := expr.Reference(field.Name, in)
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func reference(b *op.Binder, name op.Column, types ...column.Type) (*expr.Expr, 
 	if _, err := reader(b, name, column.AsCells, types...); err != nil {
 		return nil, err
 	}
-	return expr.Compile(&expr.Node{Name: string(name)}, b.In)
+	return expr.Reference(string(name), b.In)
 }
 
 // call sets a column to an expression function of another, and of some literals.

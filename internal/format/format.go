@@ -3,6 +3,9 @@
 package format
 
 import (
+	"path/filepath"
+	"strings"
+
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
@@ -20,6 +23,11 @@ type Codec struct {
 	Binary  bool
 	Decoder Opener
 	Encoder op.Operation
+}
+
+// Extension returns the ending of a file's name in lower case, without that of its compression.
+func Extension(path string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".zst"))
 }
 
 // Opener is a Decoder of any argument type.

@@ -117,7 +117,7 @@ func (o *TypeOptions) Infer(in *Input, schema column.Schema, sample *column.Batc
 
 // tally counts a column's sampled cells by what they look like.
 type tally struct {
-	byType         [column.TypeStruct + 1]int
+	byType         column.TypeCounts
 	markers, codes int
 }
 
@@ -137,26 +137,13 @@ func inferField(a *memory.Arena, f *column.Field, cells column.Vector, jsonSpell
 			break // it is text, and orders as text
 		}
 	}
-	total := 0
-	for kind, count := range seen.byType {
-		if total += count; count > 0 {
-			f.Type = f.Type.Merge(column.Type(kind))
-		}
-	}
-	if seen.codes > 0 || total == 0 && seen.markers > 0 {
+	kind := seen.byType.Merged()
+	if f.Type = f.Type.Merge(kind); seen.codes > 0 || kind == column.TypeUnknown && seen.markers > 0 {
 		f.Type = column.TypeString
 		return seen.codes == 0
 	}
-	if f.Type != column.TypeString || jsonSpellings {
-		return false
-	}
-	switch dates, timestamps := seen.byType[column.TypeDate], seen.byType[column.TypeTimestamp]; {
-	case 2*(seen.byType[column.TypeInt]+seen.byType[column.TypeFloat]) > total:
-		f.Mostly = column.TypeFloat
-	case 2*(dates+timestamps) > total && timestamps > 0:
-		f.Mostly = column.TypeTimestamp
-	case 2*dates > total:
-		f.Mostly = column.TypeDate
+	if f.Type == column.TypeString && !jsonSpellings {
+		f.Mostly = seen.byType.Mostly()
 	}
 	return false
 }

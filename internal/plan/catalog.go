@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -59,8 +58,7 @@ func (c *Catalog) Codec(name string) *format.Codec {
 
 // CodecOfFile returns the codec that a file's name implies, or nil.
 func (c *Catalog) CodecOfFile(path string) *format.Codec {
-	name := strings.ToLower(path)
-	extension := filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst"))
+	extension := format.Extension(path)
 	for _, codec := range c.Codecs {
 		if slices.Contains(codec.Extensions, extension) {
 			return codec

@@ -6,10 +6,10 @@ package sqlgen
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/plan"
 )
 
@@ -124,7 +124,7 @@ func (q *query) open(path string) string {
 }
 
 func readFile(path string) (string, error) {
-	switch filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".zst")) {
+	switch format.Extension(path) {
 	case ".jsonl", ".ndjson", ".json":
 		return "read_json(" + Path(path) + ")", nil
 	case ".parquet", ".pq":

@@ -3,8 +3,7 @@ package columnar
 import (
 	"bytes"
 	"io"
-	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -47,8 +46,7 @@ type arrowArgs struct {
 func bindArrow(b *op.Binder, a *arrowArgs) (op.Bound, error) {
 	isFile := a.Format == "file"
 	if a.Format == "auto" {
-		name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(b.OutputPath()), ".gz"), ".zst")
-		isFile = map[string]bool{".arrow": true, ".feather": true, ".ipc": true}[filepath.Ext(name)]
+		isFile = slices.Contains([]string{".arrow", ".feather", ".ipc"}, format.Extension(b.OutputPath()))
 	}
 	return bindBlocks(b, plainType, a.BatchRows, func(out io.Writer, schema *arrow.Schema) (blockWriter, error) {
 		options := []ipc.Option{ipc.WithSchema(schema)}

@@ -13,7 +13,7 @@ import (
 // tally counts the sampled values at one place in the rows.
 type tally struct {
 	name   string
-	byType [column.TypeStruct + 1]int32
+	byType column.TypeCounts
 	// long is set by an integer beyond int64, which no number type holds.
 	long bool
 
@@ -115,12 +115,7 @@ func (t *tally) fields() []column.Field {
 }
 
 func (t *tally) field() column.Field {
-	f, total := column.Field{Name: t.name}, int32(0)
-	for kind, count := range t.byType {
-		if total += count; count > 0 {
-			f.Type = f.Type.Merge(column.Type(kind))
-		}
-	}
+	f := column.Field{Name: t.name, Type: t.byType.Merged()}
 	if t.long {
 		f.Type = column.TypeString
 	}
@@ -130,12 +125,8 @@ func (t *tally) field() column.Field {
 	} else if t.byType[column.TypeStruct] > 0 {
 		f.Children = t.fields()
 	}
-	switch dates, timestamps := t.byType[column.TypeDate], t.byType[column.TypeTimestamp]; {
-	case f.Type != column.TypeString:
-	case 2*(t.byType[column.TypeInt]+t.byType[column.TypeFloat]) > total:
-		f.Mostly = column.TypeFloat
-	case 2*(dates+timestamps) > total:
-		f.Mostly = column.TypeDate + column.Type(column.Bit(timestamps > 0))
+	if f.Type == column.TypeString {
+		f.Mostly = t.byType.Mostly()
 	}
 	return f
 }

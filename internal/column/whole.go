@@ -14,3 +14,6 @@ func (b *Batch) Whole() (Source, []int32) {
 	}
 	return first.source, first.rows
 }
+
+// IsFrom reports whether the column still is one of a source's.
+func (c *Column) IsFrom(source Source) bool { return c.source == source }

@@ -244,7 +244,7 @@ func (s *source) loadHidden(a *memory.Arena, index int, rows []int32, count int)
 func verbatim(b *column.Batch, schema column.Schema) (simd.Piece, bool) {
 	from, rows := b.Whole()
 	s, ok := from.(*source)
-	if !ok || s.untidy || s.rewrites || slices.Contains(s.stated, true) || s.hasLate && !b.Hidden[column.LateKeys].Exists() ||
+	if !ok || s.untidy || s.rewrites || slices.Contains(s.stated, true) || s.hasLate && !b.Hidden[column.LateKeys].IsFrom(s) ||
 		!slices.EqualFunc(schema, s.schema, func(a, b column.Field) bool { return a.Name == b.Name }) {
 		return simd.Piece{}, false
 	}

@@ -143,6 +143,21 @@ func (d Digits) Sign() int {
 	return min(len(d.Digits), 1)
 }
 
+// Whole returns the part before the point, if that fits int64. exact is false where a fraction follows it.
+func (d Digits) Whole() (whole int64, exact, fits bool) {
+	const mostDigits = 19
+	if exact = d.Exponent >= len(d.Digits); d.Exponent > mostDigits {
+		return 0, exact, false
+	}
+	var value uint64
+	for i := range d.Exponent {
+		if value *= 10; i < len(d.Digits) {
+			value += uint64(d.Digits[i] - '0')
+		}
+	}
+	return signed(value, d.Negative), exact, value <= math.MaxInt64 || d.Negative && value == 1<<63
+}
+
 // CompareText orders two texts that Parse accepts, exactly, whatever their length.
 func CompareText(a, b []byte) int {
 	var aBuf, bBuf [40]byte

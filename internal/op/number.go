@@ -8,7 +8,7 @@ import (
 	"github.com/headrace/headrace/internal/number"
 )
 
-// Number is an argument that keeps all the digits it was written with. It is empty if it was not given.
+// Number is an argument that is exact up to 18 digits, and a float beyond. It is empty if it was not given.
 type Number string
 
 // Kind implements args.Kinded.

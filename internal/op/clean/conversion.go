@@ -1,7 +1,6 @@
 package clean
 
 import (
-	"bytes"
 	"math"
 
 	"github.com/headrace/headrace/internal/calendar"
@@ -43,6 +42,8 @@ func (c conversion) plainly(b *column.Batch, cells column.Vector) (out column.Ve
 		switch {
 		case len(misfits) > 0 && int(misfits[0]) == row:
 			misfits, fault = misfits[1:], unsupported
+		case c.needsDigits(cells.Tags[row], tag):
+			fault = unsupported
 		case !tag.IsNull():
 			var value column.Value
 			value, fault = c.value(column.Value{Tag: tag, Bits: read.Bits[row]})
@@ -55,20 +56,29 @@ func (c conversion) plainly(b *column.Batch, cells column.Vector) (out column.Ve
 	return out, open
 }
 
+// needsDigits reports whether a cell becomes an integer by its spelling, of which its float may have lost a part.
+func (c conversion) needsDigits(own, read column.Tag) bool {
+	return read == column.Float && c.to == column.TypeInt && own.IsSpan()
+}
+
 // cell converts any cell to a type other than string. With a fault, the value is what on_error=coerce gives.
 func (c conversion) cell(cell column.Value) (_ column.Value, fault string) {
 	value := c.from.ReadValue(cell)
 	switch {
 	case value.Tag.IsNull() || value.Tag.IsString() && column.IsNullMarker(value.Text):
 		return column.NullValue, ""
+	case c.needsDigits(cell.Tag, value.Tag):
+		value = cell
 	case !value.Tag.IsString() && value.Tag != column.Numeral:
 		return c.value(value)
 	}
 	start, end := expr.SpaceBounds(value.Text)
 	text := value.Text[start:end]
 	switch {
+	case value.Tag == column.Numeral && c.to.IsNumber():
+		return c.number(text, nil)
 	case c.to.IsNumber():
-		return c.number(text)
+		return c.number(text, c.from.Notation)
 	case c.to == column.TypeBool:
 		truth, known := column.ParseTruth(text)
 		if _, canonical := column.ParseBool(text); canonical || known && text[0]-'0' < 2 {
@@ -84,20 +94,18 @@ func (c conversion) cell(cell column.Value) (_ column.Value, fault string) {
 }
 
 // number reads a text, or else the number that it starts with.
-func (c conversion) number(text []byte) (column.Value, string) {
-	n, form := number.Parse(text)
-	if c.from.Notation != nil {
-		n, form = c.from.Notation.Parse(text)
-	}
-	if form&number.Long != 0 && c.to == column.TypeInt {
-		whole, _, _ := bytes.Cut(text, []byte("."))
-		if exact, wholeForm := number.Parse(whole); wholeForm&(number.Valid|number.Long) == number.Valid && !bytes.ContainsAny(text, "eE") {
-			n = exact
-		} else if math.Abs(n.Float64()) >= math.MaxInt64 {
-			return saturated(n), outOfRange
+func (c conversion) number(text []byte, notation *number.Notation) (column.Value, string) {
+	plain := text
+	if notation != nil {
+		var ok bool
+		if plain, ok = notation.Plain(nil, text); !ok {
+			plain = nil
 		}
 	}
-	if form != 0 {
+	switch n, form := number.Parse(plain); {
+	case form != 0 && n.Scale == number.Float && c.to == column.TypeInt:
+		return c.integer(n, plain)
+	case form != 0:
 		return c.value(column.NumValue(n))
 	}
 	const longestNumber = 40
@@ -111,6 +119,19 @@ func (c conversion) number(text []byte) (column.Value, string) {
 		return c.zero(), "invalid_integer"
 	}
 	return c.zero(), "invalid_float"
+}
+
+// integer converts a number by its digits.
+func (c conversion) integer(n number.Num, digits []byte) (column.Value, string) {
+	var room [32]byte
+	whole, exact, fits := number.Split(digits, room[:]).Whole()
+	switch {
+	case !fits:
+		return saturated(n), outOfRange
+	case !exact && c.from.Type == column.TypeString:
+		return column.IntValue(whole), trailing
+	}
+	return column.IntValue(whole), ""
 }
 
 // value converts a cell that is not text.

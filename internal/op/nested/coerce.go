@@ -1,8 +1,6 @@
 package nested
 
 import (
-	"math"
-
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/number"
@@ -35,33 +33,18 @@ func coerce(v jsontext.Value, to column.Type, buf *[]byte) (cell column.Value, e
 	case to == column.TypeFloat || n.Scale == 0:
 		return column.NumValue(n), true
 	}
-	return truncate(n, text, v.Kind == jsontext.Number)
-}
-
-// truncate makes an integer of a decimal. Only a JSON number may lose its fraction.
-func truncate(n number.Num, text []byte, isNumber bool) (cell column.Value, exact bool) {
-	whole := n.Bits
-	if n.Scale == number.Float {
-		const exactInFloat = 1 << 53
-		if math.Abs(n.Float64()) > exactInFloat {
-			return column.NullValue, false
-		}
-		whole = int64(n.Float64())
-	} else {
-		for range n.Scale {
-			whole /= 10
-		}
+	var room [32]byte
+	// Only a JSON number may lose its fraction.
+	if whole, exact, fits := number.Split(text, room[:]).Whole(); fits && (exact || v.Kind == jsontext.Number) {
+		return column.IntValue(whole), exact
 	}
-	if exact = isWhole(text); !exact && !isNumber {
-		return column.NullValue, false
-	}
-	return column.IntValue(whole), exact
+	return column.NullValue, false
 }
 
 func isZero(numeral []byte) bool { return number.CompareText(numeral, []byte("0")) == 0 }
 
 func isWhole(numeral []byte) bool {
 	var room [32]byte
-	d := number.Split(numeral, room[:0])
-	return len(d.Digits) == 0 || d.Exponent >= len(d.Digits)
+	_, exact, _ := number.Split(numeral, room[:]).Whole()
+	return exact
 }

@@ -73,26 +73,15 @@ func readNumber(text []byte, to column.Type, unreadable *reason) (column.Value, 
 
 // exactInteger reads the digits themselves, of which the nearest float may have lost some.
 func exactInteger(text []byte) (column.Value, *reason) {
-	const mostDigits = 19
 	var buf [40]byte
-	d := number.Split(text, buf[:])
+	whole, exact, fits := number.Split(text, buf[:]).Whole()
 	switch {
-	case d.Exponent < len(d.Digits):
+	case !exact:
 		return column.NullValue, hasFraction
-	case d.Exponent > mostDigits:
+	case !fits:
 		return column.NullValue, beyondInt
 	}
-	var value uint64
-	for _, digit := range d.Digits {
-		value = value*10 + uint64(digit-'0')
-	}
-	switch value *= number.Pow10[d.Exponent-len(d.Digits)]; {
-	case d.Negative && value <= 1<<63:
-		return column.IntValue(-int64(value)), nil
-	case value <= math.MaxInt64:
-		return column.IntValue(int64(value)), nil
-	}
-	return column.NullValue, beyondInt
+	return column.IntValue(whole), nil
 }
 
 func isExactly(f float64, integer []byte) bool {

@@ -55,7 +55,7 @@ func (n *inferrer) Process(t *flow.Task, b *column.Batch) (*column.Batch, error)
 		return nil, nil
 	}
 	b = b.Slice(0, int(wanted))
-	warnOfLateKeys(t, b)
+	op.WarnOfLateKeys(t, b, "the report")
 	for i := range n.in {
 		f := &n.in[i]
 		values, _ := f.Convert(t.Arena, b.Cells(i), column.AsValues)

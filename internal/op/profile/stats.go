@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/headrace/headrace/internal/column"
-	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
 )
@@ -97,7 +96,7 @@ func (p *profiler) Process(t *flow.Task, b *column.Batch) (*column.Batch, error)
 			return nil, err
 		}
 	}
-	warnOfLateKeys(t, b)
+	op.WarnOfLateKeys(t, b, "the report")
 	for i := range p.summaries {
 		// Workers start at different columns, so that they seldom wait for the same one.
 		index := (i + t.Worker*len(p.summaries)/t.Workers) % len(p.summaries)
@@ -107,18 +106,6 @@ func (p *profiler) Process(t *flow.Task, b *column.Batch) (*column.Batch, error)
 		t.Arena.Rewind(mark)
 	}
 	return nil, nil
-}
-
-func warnOfLateKeys(t *flow.Task, b *column.Batch) {
-	late, _ := b.HiddenCells(column.LateKeys)
-	for row := range late.Tags {
-		if len(late.Bytes(row)) > 0 {
-			t.Warn(flow.At(b, row), "late_key_not_profiled", func() *diag.Error {
-				return diag.Data("a key first appears after the sample, so the report leaves it out").
-					WithFix("Declare it on the input codec with types=KEY:TYPE, or raise batch_size=.")
-			})
-		}
-	}
 }
 
 func (p *profiler) Finish(t *flow.Task) (flow.Stream, error) {

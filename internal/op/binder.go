@@ -2,8 +2,11 @@ package op
 
 import (
 	"context"
+	"slices"
 
+	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/expr"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/memory"
@@ -86,6 +89,22 @@ func (b *Binder) Columns(list Columns) ([]int, error) {
 		return b.In.All(), nil
 	}
 	return selector.Resolve(list, b.In)
+}
+
+// Mapped resolves the columns of COLUMN=VALUE pairs, none of which may come twice.
+func (b *Binder) Mapped(mapping args.Mapping) ([]int, error) {
+	var indexes []int
+	for _, pair := range mapping {
+		index, err := b.In.Find(pair.Name)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(indexes, index) {
+			return nil, diag.Usage("%q is given twice", pair.Name).WithFix("Keep one of them.").AtWord(pair.Name)
+		}
+		indexes = append(indexes, index)
+	}
+	return indexes, nil
 }
 
 // Reader resolves a column that the step computes on.

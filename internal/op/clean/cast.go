@@ -46,7 +46,7 @@ const (
 )
 
 func bindCast(b *op.Binder, a *castArgs) (op.Bound, error) {
-	indexes, err := mapped(b, a.Mapping)
+	indexes, err := b.Mapped(a.Mapping)
 	if err != nil {
 		return op.Bound{}, err
 	}

@@ -4,9 +4,7 @@ package clean
 import (
 	"slices"
 
-	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/column"
-	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/op/audit"
@@ -64,22 +62,6 @@ func (e *editor) Stats() (stats flow.Record) {
 		stats = stats.With(name, 0)
 	}
 	return stats
-}
-
-// mapped resolves the columns of COLUMN=VALUE pairs, none of which may come twice.
-func mapped(b *op.Binder, mapping args.Mapping) ([]int, error) {
-	var indexes []int
-	for _, pair := range mapping {
-		index, err := b.In.Find(pair.Name)
-		if err != nil {
-			return nil, err
-		}
-		if slices.Contains(indexes, index) {
-			return nil, diag.Usage("%q is given twice", pair.Name).WithFix("Keep one of them.").AtWord(pair.Name)
-		}
-		indexes = append(indexes, index)
-	}
-	return indexes, nil
 }
 
 // widened returns the field of a column that also holds cells of another type.

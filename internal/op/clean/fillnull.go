@@ -26,7 +26,7 @@ type fillNullArgs struct {
 }
 
 func bindFillNull(b *op.Binder, a *fillNullArgs) (op.Bound, error) {
-	indexes, err := mapped(b, a.Mapping)
+	indexes, err := b.Mapped(a.Mapping)
 	if err != nil {
 		return op.Bound{}, err
 	}

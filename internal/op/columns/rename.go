@@ -22,16 +22,16 @@ type renameArgs struct {
 }
 
 func bindRename(b *op.Binder, a *renameArgs) (op.Bound, error) {
+	indexes, err := b.Mapped(a.Mapping)
+	if err != nil {
+		return op.Bound{}, err
+	}
 	schema := slices.Clone(b.In)
-	for _, pair := range a.Mapping {
-		index, err := b.In.Find(pair.Name)
-		if err != nil {
-			return op.Bound{}, err
-		}
+	for i, pair := range a.Mapping {
 		if pair.Value == "" {
 			return op.Bound{}, diag.Usage("the new name of %q is empty", pair.Name).AtWord(pair.Name)
 		}
-		schema[index].Name = pair.Value
+		schema[indexes[i]].Name = pair.Value
 	}
 	return op.Bound{Operator: flow.Unchanged, Schema: schema, ReadsOnlyNamed: true, Infallible: true}, nil
 }

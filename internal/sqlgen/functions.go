@@ -90,7 +90,7 @@ func (q *query) textFunction(name string, in []value) value {
 	case "pad_left", "pad_right":
 		fill := "' '"
 		if len(in) > 2 {
-			fill = q.textOf(in[2])
+			fill = "left(" + q.textOf(in[2]) + " || ' ', 1)"
 		}
 		return text("%s", q.let(s, func(s string) string {
 			padding := fmt.Sprintf("repeat(%s, %s - length(%s))", fill, whole(1), s)

@@ -37,8 +37,11 @@ func runID(q *query, a *arguments) {
 }
 
 func shift(q *query, a *arguments) {
-	function := cmp.Or(a.text("type"), a.step)
-	q.set(cmp.Or(a.text("result"), a.text("column")+"_"+function), fmt.Sprintf("%s(%s, %d) %s", function, a.column(), a.count("offset"), over(a.columns("by"), "")))
+	function, suffix := cmp.Or(a.text("type"), a.step), a.step
+	if function == "lead" {
+		suffix = function
+	}
+	q.set(cmp.Or(a.text("result"), a.text("column")+"_"+suffix), fmt.Sprintf("%s(%s, %d) %s", function, a.column(), a.count("offset"), over(a.columns("by"), "")))
 }
 
 func fillDown(q *query, a *arguments) {

@@ -81,6 +81,7 @@ if(n, 'some', 'none'); case_when(n < 0, 'low', n < 3, 'mid'); case_match(k, 'a',
 nullif(n, 2); if_any(ok, n > 4); if_all(ok, n > 0); abs(p); sign(p); floor(p); ceil(p); round(p)
 round(p, -1); round(n / 8, 2); round(1.005, 2); mod(p, n); mod(n, 2); pow(p, 2); pow(p, 0.5); sqrt(p); log(p); exp(n); least(n, p); greatest(n, p, 1)
 upper(s); lower(s); initcap(s); len(s); len(p); trim(s); left(s, n); right(s, n); slice(s, n); slice(s, 1, n); slice(s, -2, 1)
+pad_left(n, 4, 'ab'); pad_right(n, 4, ''); pad_left(n, 4, k)
 concat(k, n, '-', p, ok, d, t, n / 4); replace(s, 'a', '--'); pad_left(n, 3, '0'); pad_right(s, n); starts_with(s, 'O')
 ends_with(s, k); contains(s, '%_'); matches(s, '^[A-Z].*o$'); extract(s, '([a-z])(?P<two>[a-z])'); extract(s, '(O)(?P<two>.)', 'two')
 year(d); month(t); day(t); hour(t); minute(t); second(t); weekday(d); epoch(t); epoch(d); date_trunc(d, 'month'); date_trunc(t, 'week')
@@ -99,7 +100,7 @@ cast loose=int on_error=null ; cast loose=float on_error=null ; cast loose=bool 
 cast p=int ok=int t=int d=int n=float ; cast p=string t=string ok=string ; cast p=bool n=timestamp t=date d=timestamp on_error=fail
 head 7 ; head 0 ; head 2 by=k ; skip 100 ; tail 7 ; slice-head n=3 ; slice-tail 3 ; sort k,-p ; sort -ok,s ; sort -d | head 5
 top 9 n ; top 9 +n ; top-k 200 p ; bottom-k 5 k ; top-k 2 p by=k ; slice-min n n=4 ; slice-max t 3
-rowid ; rowid k,ok result=n ; rowid k sorted=true ; rleid k,ok ; lag p ; lead s 2 by=k ; shift n 1 type=lead ; shift n 3 m
+rowid ; rowid k,ok result=n ; rowid k sorted=true ; rleid k,ok ; lag p ; lead s 2 by=k ; shift n 1 type=lead ; shift n 3 m ; shift n
 fill-down k,p ; fill-down by=ok ; step p running-sum ; step n cumavg by=k ; step p running-min ; step n running-max
 step p running-count ; step p delta ; step p lag ; step n ratio ; window p 3 avg ; window n 4 count by=ok ; window n 2 mean
 rolling-sum p 3 ; rolling-mean n 3 ; rolling-min p 2 m ; rolling-max p 5 by=k ; rolling-any ok 2 ; rolling-all loose 2

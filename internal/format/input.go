@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/spill"
 )
 
 // Input is one stream of bytes to decode.
@@ -31,6 +31,8 @@ type Input struct {
 	Compression, Encoding string
 	// Separator is set by a codec of delimited text, as a hint at its decimal mark.
 	Separator byte
+	// Folder is where temporary files are made.
+	Folder spill.Folder
 	// Secrets are the columns that the codec's diagnostics must not show.
 	Secrets *op.Secrets
 	// Reject, if set, takes the rows that the codec's own options quarantine, in place of the errors channel.
@@ -107,16 +109,15 @@ func (in *Input) Seekable(t *flow.Task) (*io.SectionReader, error) {
 	if in.File != nil {
 		return in.File, nil
 	}
-	const action = "copy the input to a temporary file"
 	file, err := in.TempFile()
 	if err != nil {
-		return nil, diag.System(err, action)
+		return nil, err
 	}
 	var size int64
 	for buf := make([]byte, 256<<10); ; {
 		count, readErr := in.Read(t, buf)
-		if _, err := file.Write(buf[:count]); err != nil {
-			return nil, diag.System(err, action)
+		if _, err := file.WriteAt(buf[:count], size); err != nil {
+			return nil, diag.System(err, "copy the input to a temporary file")
 		}
 		if size += int64(count); readErr == io.EOF { //nolint:errorlint // io.EOF is never wrapped
 			in.File = io.NewSectionReader(file, 0, size)
@@ -128,22 +129,13 @@ func (in *Input) Seekable(t *flow.Task) (*io.SectionReader, error) {
 }
 
 // TempFile returns a file that is gone once the input is closed.
-func (in *Input) TempFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "headrace-")
-	if err != nil {
-		return nil, err
+func (in *Input) TempFile() (spill.File, error) {
+	file, err := in.Folder.Create()
+	if err == nil {
+		in.Own(file)
 	}
-	in.Own(file)
-	if os.Remove(file.Name()) != nil {
-		// Windows removes no open file.
-		in.Own(closerFunc(func() error { _ = file.Close(); return os.Remove(file.Name()) }))
-	}
-	return file, nil
+	return file, err
 }
-
-type closerFunc func() error
-
-func (f closerFunc) Close() error { return f() }
 
 // Own makes Close close a resource.
 func (in *Input) Own(resource io.Closer) { in.closers = append(in.closers, resource) }

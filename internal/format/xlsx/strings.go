@@ -3,11 +3,11 @@ package xlsx
 import (
 	"encoding/binary"
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/spill"
 )
 
 // sharedStrings is the table of texts that cells name by number. What does not fit in memory is in files.
@@ -49,7 +49,7 @@ func (t *sharedStrings) appendAt(dst []byte, index int) ([]byte, error) {
 // spool is bytes that are added once and read in any order. The first ones, which cells name most often, stay in memory.
 type spool struct {
 	head    []byte
-	file    *os.File
+	file    spill.File
 	written int64
 	tail    []byte
 }
@@ -65,12 +65,11 @@ func (s *spool) add(in *format.Input, data []byte) (err error) {
 		return nil
 	}
 	if s.file == nil {
-		s.file, err = in.TempFile()
+		if s.file, err = in.TempFile(); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		_, err = s.file.Write(s.tail)
-	}
-	if err != nil {
+	if _, err := s.file.WriteAt(s.tail, s.written); err != nil {
 		return diag.System(err, "keep the workbook's strings in a temporary file")
 	}
 	s.written, s.tail = s.written+int64(len(s.tail)), s.tail[:0]

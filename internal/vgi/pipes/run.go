@@ -116,10 +116,7 @@ func (s *source) Next(*flow.Task) (flow.Load, error) {
 				b.Columns[i] = column.Of(cells)
 			}
 		}
-		b.Hidden[column.Origin] = column.Lazy(&column.Counter{Start: column.MakeOrigin(s.input.Number, first), Step: 1}, 0)
-		if s.input.RowNumbers {
-			b.Hidden[column.RowNumber] = column.Lazy(&column.Counter{Start: first, Step: 1}, 0)
-		}
+		s.input.Locate(b, s.schema, first, column.Counter{Start: first, Step: 1})
 		return b, nil
 	}, nil
 }

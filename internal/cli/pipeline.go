@@ -117,6 +117,12 @@ func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits en
 	} else if err := c.addInputs(&options, f.inputs); err != nil {
 		return err
 	}
+	if misnamed := c.misnamed(p, f.output); misnamed != nil {
+		if f.strict {
+			return misnamed
+		}
+		c.warn(&engine.Result{Warnings: []diag.Warning{{First: misnamed}}})
+	}
 	if f.sniff {
 		options.Opened = func(found engine.Found) { describeInput(harmless(c.Stderr), found, false) }
 	}

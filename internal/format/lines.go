@@ -25,3 +25,33 @@ func SplitLines(a *memory.Arena, data []byte, limit int) (spans []int64, consume
 	}
 	return spans, consumed, len(data)-consumed > limit+1
 }
+
+// HasLoneCR reports whether a CR in data is followed by a byte other than LF.
+func HasLoneCR(data []byte) bool {
+	for {
+		at := bytes.IndexByte(data, '\r')
+		if at < 0 || at+1 == len(data) {
+			return false
+		}
+		if data[at+1] != '\n' {
+			return true
+		}
+		data = data[at+2:]
+	}
+}
+
+// SplitAnyLines is SplitLines where a lone CR ends a line too. One at the end of data may yet be half a CRLF.
+func SplitAnyLines(a *memory.Arena, data []byte, limit int) (spans []int64, consumed int, tooLarge bool) {
+	spans = memory.Scratch[int64](a, countLineEnds(data))[:0]
+	for {
+		rest := data[consumed:]
+		size := bytes.IndexAny(rest, "\r\n")
+		if size < 0 || size > limit || size+1 == len(rest) && rest[size] == '\r' {
+			return spans, consumed, size > limit || len(rest) > limit+1
+		}
+		spans = append(spans, simd.Span(consumed, size))
+		if consumed += size + 1; bytes.HasPrefix(rest[size:], []byte("\r\n")) {
+			consumed++
+		}
+	}
+}

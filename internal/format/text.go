@@ -254,11 +254,15 @@ func (x *Text) Diagnostic(kind string) flow.Record {
 // TooLarge reports a record that passes RecordLimit. data starts with it.
 func (x *Text) TooLarge(t *flow.Task, at flow.Place, data []byte) error {
 	_, line := column.SplitOrigin(at.Origin)
-	err := diag.Data("the record that starts here is longer than the limit of %d bytes", x.RecordLimit()).
-		WithFix("Look for a quote that never closes, or raise max_record_bytes= on the input codec.")
-	if int64(x.RecordLimit()) == x.RecordMemory {
-		err = err.WithFix("Look for a quote that never closes, or raise --memory: a record may take about a sixth of it.")
+	suspect, remedy := "a quote that never closes", "max_record_bytes= on the input codec"
+	if x.codec == "text" || x.codec == "jsonl" {
+		suspect = "missing line ends"
 	}
+	if int64(x.RecordLimit()) == x.RecordMemory {
+		remedy = "--memory: a record may take about a sixth of it"
+	}
+	err := diag.Data("the record that starts here is longer than the limit of %d bytes", x.RecordLimit()).
+		WithFix("Look for %s, or raise %s.", suspect, remedy)
 	record := x.Diagnostic("record_too_large").With("action", "fail").With("severity", "error").With("line", line).
 		With("max_record_bytes", x.RecordLimit()).With("message", err.Message)
 	t.Send(at, flow.Errors, x.Preview(record, data[:min(len(data), x.RecordLimit()+1)]).JSON())

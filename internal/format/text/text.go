@@ -16,7 +16,7 @@ const Line = "_line"
 // Codec is plain text.
 var Codec = format.Codec{
 	Name: "text", Extensions: []string{".log"},
-	Decoder: &format.Decoder[format.TextOptions]{
+	Decoder: &format.Decoder[decodeArgs]{
 		Name:     "codec.text.decode",
 		Summary:  "Read each line into the string column _line.",
 		Examples: []op.Example{{Pipeline: "text | csv", In: "GET /a, 200\n", Out: "_line\n\"GET /a, 200\"\n"}},
@@ -32,23 +32,35 @@ var Codec = format.Codec{
 	},
 }
 
-func open(t *flow.Task, in *format.Input, a *format.TextOptions) (*flow.Table, error) {
-	x, err := format.OpenText(t, in, "text", *a)
+type decodeArgs struct {
+	LineEnd string `arg:"line_end" default:"any" enum:"any|lf" help:"What ends a line besides CRLF; under lf a lone CR is data."`
+	format.TextOptions
+}
+
+func open(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, error) {
+	x, err := format.OpenText(t, in, "text", a.TextOptions)
 	if err != nil {
 		return nil, err
 	}
 	schema := column.Schema{{Name: Line, Type: column.TypeString, Use: &column.Use{FromText: true}}}
-	return &flow.Table{Schema: schema, Stream: x.Stream(&parser{x.RecordLimit()}, -1)}, nil
+	return &flow.Table{Schema: schema, Stream: x.Stream(&parser{x.RecordLimit(), a.LineEnd == "lf"}, -1)}, nil
 }
 
-type parser struct{ limit int }
+type parser struct {
+	limit  int
+	keepCR bool
+}
 
 func (*parser) Cut(data []byte) int { return format.CutAtLine(data) }
 
 func (*parser) Report(*flow.Task, flow.Place, format.Note) error { return nil }
 
 func (p *parser) Parse(t *flow.Task, data []byte, _ bool) format.Parsed {
-	spans, consumed, tooLarge := format.SplitLines(t.Arena, data, p.limit)
+	split := format.SplitLines
+	if !p.keepCR && format.HasLoneCR(data) {
+		split = format.SplitAnyLines
+	}
+	spans, consumed, tooLarge := split(t.Arena, data, p.limit)
 	lines := column.Vector{Tags: memory.Scratch[column.Tag](t.Arena, len(spans)), Bits: spans, Data: data}
 	column.Fill(lines.Tags, column.Text)
 	return format.Parsed{Batch: column.NewBatch(t.Arena, len(spans), lines), Consumed: consumed, Lines: len(spans), TooLarge: tooLarge}

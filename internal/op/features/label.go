@@ -55,24 +55,38 @@ func bindLabel(b *op.Binder, a *labelArgs) (op.Bound, error) {
 			return b.With(mark, marks)
 		},
 	}
+	names, err := b.In.Reader(source, column.AsText)
+	if err != nil {
+		return op.Bound{}, err
+	}
+	numbering := op.Bound{Operator: &numberer{names: names, mark: mark}, Lanes: 1, ReadsOnlyNamed: true, Infallible: true}
 	arranged := op.Arranged(marked, order)
 	arranged.Schema = schema
-	return op.Chain(b, op.Ready(keyed.BindAs(b, marked, firsts)), op.Ready(numberMarks(mark)),
+	return op.Chain(b, op.Ready(keyed.BindAs(b, marked, firsts)), op.Ready(numbering),
 		func(b *op.Binder) (op.Bound, error) { return series.BindFillDown(b, key, []int{mark}), nil }, op.Ready(arranged))
 }
 
-// numberMarks numbers the cells of a column that are not null, from 0.
-func numberMarks(index int) op.Bound {
-	var next int64
-	return op.Bound{Lanes: 1, ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
-		marks := b.Cells(index).Clone(b.Arena)
-		return b.With(index, marks), t.InOrder(0, func() error {
-			for row, tag := range marks.Tags {
-				if tag == column.Int {
-					marks.Bits[row], next = next, next+1
-				}
+// numberer numbers the cells of the column at mark that are not null, from 0.
+type numberer struct {
+	names           column.Reader
+	mark            int
+	next, nameBytes int64
+}
+
+func (n *numberer) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
+	marks := b.Cells(n.mark).Clone(b.Arena)
+	names, _ := n.names.Read(b) // any cell has a text
+	return b.With(n.mark, marks), t.InOrder(0, func() error {
+		for row, tag := range marks.Tags {
+			if tag == column.Int {
+				marks.Bits[row], n.next = n.next, n.next+1
+				n.nameBytes += int64(len(names.Bytes(row)))
 			}
-			return nil
-		})
-	})}
+		}
+		return nil
+	})
+}
+
+func (n *numberer) Stats() flow.Record {
+	return flow.Record{}.With("category_value_bytes", n.nameBytes)
 }

@@ -1,6 +1,9 @@
 package column
 
 import (
+	"bytes"
+	"unicode"
+
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/memory"
 )
@@ -162,9 +165,13 @@ func (f *Field) Misfit(cell Value, as Reading) *diag.Error {
 		"and on_type_error=null or on_type_error=quarantine sets every such cell or row aside.")
 	if as == AsTimes {
 		err.Fix += " The function parse_date reads dates in several formats."
+	} else if as != AsBools && bytes.ContainsFunc(cell.Text, unicode.IsDigit) && bytes.ContainsFunc(cell.Text, isAmountSign) {
+		err.Fix += " The function parse_number reads amounts such as $1,200, 15% and (3)."
 	}
 	return err
 }
+
+func isAmountSign(r rune) bool { return r == '%' || r == '(' || unicode.Is(unicode.Sc, r) }
 
 // After describes the cells that a reading gives.
 func (f *Field) After(as Reading) Field {

@@ -16,6 +16,9 @@ func (c *Catalog) unknownStep(name string) *diag.Error {
 	if f := expr.Lookup(name); f != nil {
 		return err.WithFix("It is a function, for expressions. Write: derive NAME=%s", f.Usage)
 	}
+	if strings.HasSuffix(name, ")") {
+		return err.WithFix(`A | starts a new step. One that joins selectors goes in quotes: select "starts_with(a)|ends_with(b)"`)
+	}
 	if strings.HasSuffix(name, ".json") {
 		return err.WithFix("A file is not a step. Name a pipeline's file after -f, and an input after the pipeline: headrace 'head 5' %s", diag.Shorten(name))
 	}

@@ -114,16 +114,10 @@ func (a *aggs) AddWord(w args.Word) error {
 }
 
 func (a aggs) Words() (words []string) {
-	quote := func(part string) string {
-		if strings.Contains(part, ":") {
-			return args.QuoteAlways(part)
-		}
-		return args.Quote(part)
-	}
 	for _, g := range a {
-		word := g.Func + ":" + quote(string(g.Column))
+		word := g.Func + ":" + args.QuotePart(string(g.Column))
 		if g.Name != "" {
-			word += ":" + quote(g.Name)
+			word += ":" + args.QuotePart(g.Name)
 		}
 		words = append(words, word)
 	}

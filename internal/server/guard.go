@@ -2,9 +2,8 @@ package server
 
 import (
 	"net/http"
-	"net/netip"
-	"net/url"
-	"strings"
+
+	"github.com/headrace/headrace/internal/loopback"
 )
 
 // CodeMirror writes its styles into the page.
@@ -25,7 +24,7 @@ func guard(next http.Handler) http.Handler {
 		// A link from elsewhere may open the app, which acts on no file until the user picks one.
 		opensApp := r.URL.Path == "/" && r.Header.Get("Sec-Fetch-Mode") == "navigate"
 		switch {
-		case !isLoopback(r.Host):
+		case !loopback.Named(r.Host):
 			refuse(w, http.StatusForbidden, "this server answers only to localhost and loopback addresses")
 		case origin != "" && origin != "http://"+r.Host, site != "" && site != "same-origin" && site != "none" && !opensApp:
 			refuse(w, http.StatusForbidden, "this server answers only to its own pages")
@@ -33,11 +32,4 @@ func guard(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
-}
-
-// isLoopback accepts any port, so that a forwarded one works.
-func isLoopback(hostAndPort string) bool {
-	name := (&url.URL{Host: hostAndPort}).Hostname()
-	address, err := netip.ParseAddr(name)
-	return strings.EqualFold(name, "localhost") || err == nil && address.IsLoopback()
 }

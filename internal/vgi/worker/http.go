@@ -12,9 +12,9 @@ import (
 	"net"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
+	"github.com/headrace/headrace/internal/loopback"
 	"github.com/headrace/headrace/internal/vgi/wire"
 )
 
@@ -120,8 +120,7 @@ func (s *server) admit(r *http.Request) error {
 	switch encoding := r.Header.Get("Content-Encoding"); {
 	case s.token != "" && subtle.ConstantTimeCompare(given[:], wanted[:]) != 1:
 		return &rejection{http.StatusUnauthorized, "this worker needs its bearer token"}
-	case s.token == "" && s.loopback && !namesLoopback(r.Host):
-		// A web page can point a name of its own at this machine.
+	case s.token == "" && s.loopback && !loopback.Named(r.Host):
 		return &rejection{http.StatusForbidden, "without a token, this worker answers only as localhost"}
 	case r.Method != http.MethodPost:
 		return &rejection{http.StatusMethodNotAllowed, "this is a VGI worker, which takes POST requests"}
@@ -129,13 +128,6 @@ func (s *server) admit(r *http.Request) error {
 		return &rejection{http.StatusUnsupportedMediaType, "a request must be " + wire.ContentType + ", and not compressed"}
 	}
 	return nil
-}
-
-func namesLoopback(host string) bool {
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
-	}
-	return strings.EqualFold(host, "localhost") || net.ParseIP(strings.Trim(host, "[]")).IsLoopback()
 }
 
 func (s *server) readFrame(w http.ResponseWriter, r *http.Request) (*wire.Frame, error) {

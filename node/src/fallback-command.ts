@@ -48,7 +48,12 @@ async function run(args: string[]): Promise<void> {
   if (flags.recipes) return console.log((await recipes()).map(({ name, description }) => `${name}\t${description}`).join("\n"));
   if (positionals.length !== (flags.file ? 0 : 1)) throw new PipelineError(`give one pipeline\n${USAGE}`);
   const text = flags.file ? await readFile(flags.file, "utf8") : positionals[0];
-  if (flags.json) return console.log(await compileDsl(text));
+  const plan = await compileDsl(text);
+  if (flags.json) return console.log(plan);
+  // The library takes its files from its caller, so a document's own paths would be passed over and its rejects lost.
+  if ("document" in JSON.parse(plan)) {
+    throw new PipelineError("without the binary, the command cannot run a pipeline document\n  Run it from a program, with inputFile, outputFile and quarantineFile.");
+  }
   const options: RunOptions = {
     ...(flags.input && flags.input.join() !== "-" ? { inputFiles: flags.input } : { input: process.stdin }),
     memory: flags.memory,

@@ -14,11 +14,11 @@ import (
 	"github.com/headrace/headrace/internal/plan"
 )
 
-// Place is where a document stands, and what its caller puts in place of its source and sink.
+// Place is where a document stands, and what its caller puts in place of its files.
 type Place struct {
 	// Dir is the folder that its relative paths start in.
-	Dir          string
-	Source, Sink Replacement
+	Dir                      string
+	Source, Sink, Quarantine Replacement
 }
 
 // Replacement is a path, relative to the working folder, and a codec's name. Either may be empty.
@@ -106,7 +106,7 @@ func parse(text string, c *plan.Catalog, place Place) (*document, Faults) {
 		case "sink":
 			p.sink = p.endpoint(m, writing, place.Sink)
 		case "quarantine":
-			p.quarantine = p.endpoint(m, rejecting, Replacement{})
+			p.quarantine = p.endpoint(m, rejecting, place.Quarantine)
 		default:
 			p.expect(m, "string")
 		}
@@ -188,8 +188,10 @@ func samePath(a, b string) bool {
 		} else if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
 			path = filepath.Join(folder, filepath.Base(path))
 		}
-		absolute, _ := filepath.Abs(path)
-		return absolute
+		if absolute, err := filepath.Abs(path); err == nil {
+			return absolute
+		}
+		return filepath.Clean(path) // WebAssembly has no working folder
 	}
 	return a == b || a != "-" && b != "-" && resolve(a) == resolve(b)
 }

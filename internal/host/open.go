@@ -148,6 +148,7 @@ func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
 // plan compiles the pipeline, with the codecs and the source column that the options ask for.
 func (params *openParams) plan(c *plan.Catalog) (*plan.Plan, error) {
 	place := document.Place{Source: document.Replacement{Format: params.InputFormat}, Sink: document.Replacement{Path: params.OutputFile, Format: params.OutputFormat}}
+	place.Quarantine.Path = params.QuarantineFile
 	if len(params.InputFiles) > 0 {
 		place.Source.Path = params.InputFiles[0]
 	}

@@ -60,6 +60,21 @@ test("an output file is all or nothing, and keeps its permissions", async () => 
   assert.deepEqual([fs.readFileSync("out.csv", "utf8"), fs.statSync("out.csv").mode & 0o777], [ALICE, 0o600]);
 });
 
+test("a document's rejects go to the result, or to a file that appears with the output", async () => {
+  const cast = (onError) => ({ id: onError, type: "cast", column: "n", to: "int64", on_error: onError });
+  const job = (operation) => pipeline({ version: 1, source: { path: "-" }, sink: { path: "-" }, quarantine: { path: "unused.jsonl" }, operations: [operation] });
+  const input = "n\n1\nx\n";
+  const { quarantine } = await job(cast("reject_row")).run({ input });
+  assert.deepEqual(JSON.parse(String(quarantine)).record, { n: "x" });
+  const files = { outputFile: "clean.csv", quarantineFile: "rejects.jsonl" };
+  await assert.rejects(job(cast("fail")).run({ input, ...files }), DataError);
+  await assert.rejects(job(cast("reject_row")).run({ input, ...files, outputFile: "./rejects.jsonl" }), /share the path/);
+  assert.deepEqual(fs.readdirSync("."), []);
+  const result = await job(cast("reject_row")).run({ input, ...files });
+  const written = Object.fromEntries(fs.readdirSync(".").map((name) => [name, fs.readFileSync(name, "utf8")]));
+  assert.deepEqual([written, result.quarantine.length], [{ "clean.csv": "n\n1\n", "rejects.jsonl": String(quarantine) }, 0]);
+});
+
 test("the host policy", async () => {
   const cities = "zip,city\n007,Oslo\n";
   fs.mkdirSync("root");

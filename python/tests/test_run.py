@@ -1,8 +1,11 @@
 import io
 import json
 import pickle
+import re
+import signal
 import subprocess
 import sys
+import urllib.request
 from pathlib import Path
 
 import pytest
@@ -136,6 +139,20 @@ def test_warnings_point_at_the_caller():
 def test_wrong_options(options, error):
     with pytest.raises(error):
         hr.pipeline(OLDER).run(**options)
+
+
+def test_the_command_serves_the_app_until_it_is_interrupted():
+    Path("people.csv").write_text(PEOPLE, encoding="utf-8")
+    command = [sys.executable, "-m", "headrace", "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = re.search(r"http:\S+", server.stdout.readline())[0]
+            get = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+            assert b'data-engine="server"' in get(address).read()
+            assert json.load(get(address + "api/files"))["files"][0]["name"] == "people.csv"
+        finally:
+            server.send_signal(signal.SIGINT)
+    assert server.returncode == 0
 
 
 def test_the_command():

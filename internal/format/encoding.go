@@ -121,7 +121,7 @@ func refuseBinary(start []byte, file string) error {
 		{"\xfd7zXZ\x00", "an xz archive", unpack},
 		{"7z\xbc\xaf\x27\x1c", "a 7z archive", unpack},
 		{"BZh91AY&SY", "a bzip2 archive", unpack},
-		{"\x1f\x8b\x08", "compressed twice", unpack},
+		{"\x1f\x8b\x08", "still gzip: it is compressed twice, or the option compression is none", unpack},
 		{"\xd0\xcf\x11\xe0\xa1\xb1", "an xls or encrypted Office file", saveAgain},
 		{"\xff\xfe\x00\x00", "UTF-32", saveAgain},
 		{"\x00\x00\xfe\xff", "UTF-32", saveAgain},

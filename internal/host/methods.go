@@ -48,7 +48,7 @@ func compile(c *call, params *pipelineParams) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return map[string]string{"plan": string(p.JSON()), "text": p.String()}, nil
+	return map[string]string{"plan": string(p.JSON())}, nil
 }
 
 func recipes(c *call, _ *struct{}) (any, error) { return Recipes(c.catalog), nil }

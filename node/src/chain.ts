@@ -3,7 +3,7 @@ import { call } from "./engine.js";
 import { HeadraceError, type HeadraceWarning, PipelineError } from "./errors.js";
 import { applied, type BatchFunction } from "./functions.js";
 import type { RunOptions } from "./pipeline.js";
-import { CHANNELS, type Progress, Result } from "./result.js";
+import { CHANNELS, NO_PROGRESS, Result } from "./result.js";
 
 type Outputs = AsyncGenerator<Buffer, Result<Buffer>>;
 
@@ -35,7 +35,7 @@ export async function* chained(
   });
   const aside = CHANNELS.map((): Buffer[] => []);
   const warnings: HeadraceWarning[] = [];
-  let progress: Progress = { phase: "start", rowsIn: 0, rowsOut: 0, bytesIn: 0, bytesOut: 0 };
+  let progress = { ...NO_PROGRESS };
 
   async function* run(part: Part, input: RunOptions): Outputs {
     const [isFirst, isLast] = [part === parts[0], part === parts.at(-1)];
@@ -50,8 +50,8 @@ export async function* chained(
         warnings.push(warning);
         onWarning(warning);
       },
-      onProgress({ phase, rowsIn, rowsOut, bytesIn, bytesOut }) {
-        progress = { ...progress, ...(isFirst && { rowsIn, bytesIn }), ...(isLast && { rowsOut, bytesOut }), phase };
+      onProgress({ phase, rowsIn, rowsOut, bytesIn, bytesOut, chunksIn, chunksOut, finished }) {
+        progress = { ...progress, ...(isFirst && { rowsIn, bytesIn, chunksIn }), ...(isLast && { rowsOut, bytesOut, chunksOut, finished }), phase };
         if (phase === "start" ? isFirst : phase !== "done" || isLast) onProgress?.(progress);
       },
     };

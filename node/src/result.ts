@@ -12,7 +12,13 @@ export interface Progress {
   rowsOut: number;
   bytesIn: number;
   bytesOut: number;
+  chunksIn: number;
+  chunksOut: number;
+  finished: boolean;
 }
+
+/** @internal */
+export const NO_PROGRESS: Progress = { phase: "start", rowsIn: 0, rowsOut: 0, bytesIn: 0, bytesOut: 0, chunksIn: 0, chunksOut: 0, finished: false };
 
 /** A run's output, and its side channels as JSON Lines. */
 export class Result<B extends Uint8Array = Bytes> {

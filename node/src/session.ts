@@ -4,7 +4,7 @@ import { type Bytes, ByteQueue, bytesOf, concat, type Data, EMPTY } from "./byte
 import { errorFrom, type Fault, type HeadraceWarning, warningFrom } from "./errors.js";
 import { inNode } from "./platform.js";
 import type { Reply } from "./protocol.js";
-import { type Channel, CHANNELS, type Progress, Result } from "./result.js";
+import { type Channel, CHANNELS, NO_PROGRESS, type Progress, Result } from "./result.js";
 
 /** The options of every way to run; docs/node.md explains them. */
 export interface CommonOptions<B extends Uint8Array = Bytes> {
@@ -65,7 +65,7 @@ export class Session<B extends Uint8Array> {
   private readonly chunkSize: number;
   private readonly hooks: CommonOptions<B>;
   private readonly collected = CHANNELS.map(() => new ByteQueue());
-  private progress: Progress = { phase: "start", rowsIn: 0, rowsOut: 0, bytesIn: 0, bytesOut: 0 };
+  private progress = { ...NO_PROGRESS };
   private last?: StepResult;
   private halfCharacter = "";
 
@@ -127,7 +127,9 @@ export class Session<B extends Uint8Array> {
     });
     const { rows_in, rows_out, bytes_in, bytes_out } = result.progress;
     const phase = sent === undefined ? "finish" : sent.length > 0 ? "push" : "pull";
-    this.progress = { phase, rowsIn: rows_in, rowsOut: rows_out, bytesIn: bytes_in, bytesOut: bytes_out };
+    const chunksIn = this.progress.chunksIn + Number(phase === "push");
+    const chunksOut = this.progress.chunksOut + Number(main.length > 0);
+    this.progress = { phase, rowsIn: rows_in, rowsOut: rows_out, bytesIn: bytes_in, bytesOut: bytes_out, chunksIn, chunksOut, finished: false };
     this.state = result.state;
     this.last = result;
     this.hooks.onProgress?.(this.progress);
@@ -142,7 +144,7 @@ export class Session<B extends Uint8Array> {
     if (this.last?.fault) {
       throw Object.defineProperty(errorFrom(this.last.fault), "errors", { value: channels[CHANNELS.indexOf("errors")], configurable: true });
     }
-    this.hooks.onProgress?.({ ...this.progress, phase: "done" });
+    this.hooks.onProgress?.({ ...this.progress, phase: "done", finished: true });
     return new Result(channels, this.progress, warnings);
   }
 }

@@ -2,7 +2,7 @@
 import { browserSession } from "./browser-session.js";
 import { pipelineText, type Steps } from "./builders/step.js";
 import type { Bytes, Data } from "./bytes.js";
-import type { Declarations, Recipe } from "./declarations.js";
+import type { Recipe } from "./declarations.js";
 import { complete, drive, driveSync, type Source } from "./drive.js";
 import { type DuckDBWasm, wasmDatabase } from "./duckdb.js";
 import { Handles } from "./handles.js";
@@ -15,7 +15,7 @@ import { TransformCancelToken, TransformHost } from "./transform.js";
 export * as codec from "./builders/codec.js";
 export * as ops from "./builders/ops.js";
 export { expr, type Step, type Steps } from "./builders/step.js";
-export type * from "./declarations.js";
+export type { Recipe } from "./declarations.js";
 export { DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, PipelineError } from "./errors.js";
 export type { Progress, Result } from "./result.js";
 export type { CommonOptions as RunOptions } from "./session.js";
@@ -75,17 +75,8 @@ class Headrace extends Handles {
     return this.engine.callSync<{ plan: string }>("compile", { pipeline: pipelineText(steps) }).result.plan;
   }
 
-  /** Checks a pipeline, and returns it in the pipe language. */
-  formatDsl(steps: Steps): string {
-    return this.engine.callSync<{ text: string }>("compile", { pipeline: pipelineText(steps) }).result.text;
-  }
-
   recipes(): Recipe[] {
     return this.engine.callSync<Recipe[]>("recipes").result;
-  }
-
-  declarations(): Declarations {
-    return this.engine.callSync<Declarations>("declarations").result;
   }
 
   version(): string {

@@ -2,7 +2,7 @@
 import { browserSession } from "./browser-session.js";
 import { pipelineText, type Steps } from "./builders/step.js";
 import type { Bytes, Data } from "./bytes.js";
-import type { Declarations, Recipe } from "./declarations.js";
+import type { Recipe } from "./declarations.js";
 import { complete, drive, type Source } from "./drive.js";
 import type { Result } from "./result.js";
 import type { CommonOptions } from "./session.js";
@@ -10,7 +10,7 @@ import type { DenseResult, Field, Table } from "./transform.js";
 import { analyzeOn, applyOn, type WorkerTransformOptions } from "./transform-worker.js";
 import { type ClientOptions, type WorkerLike, WorkerLink } from "./worker-link.js";
 
-export type * from "./declarations.js";
+export type { Recipe } from "./declarations.js";
 export { DataError, HeadraceError, HeadraceTransformError, HeadraceWarning, PipelineError } from "./errors.js";
 export type { Progress, Result } from "./result.js";
 export type { CommonOptions as RunOptions } from "./session.js";
@@ -70,17 +70,8 @@ class WorkerClient {
     return (await this.#engine.call<{ plan: string }>("compile", { pipeline: pipelineText(steps) })).result.plan;
   }
 
-  /** Checks a pipeline, and returns it in the pipe language. */
-  async formatDsl(steps: Steps): Promise<string> {
-    return (await this.#engine.call<{ text: string }>("compile", { pipeline: pipelineText(steps) })).result.text;
-  }
-
   async recipes(): Promise<Recipe[]> {
     return (await this.#engine.call<Recipe[]>("recipes")).result;
-  }
-
-  async declarations(): Promise<Declarations> {
-    return (await this.#engine.call<Declarations>("declarations")).result;
   }
 
   /** Makes every run under way fail with an AbortError. The client stays usable. */

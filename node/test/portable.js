@@ -30,8 +30,6 @@ export const checks = {
     same([text(...seen), result.output.length, result.rowsIn], [ALICE, 0, 2]);
     same(text(...engine.iterChunks("text | head 2 | text", endless())), "row\nrow\n");
     same(engine.run(engine.compileDsl(OLDER), PEOPLE).outputText, ALICE);
-    same(engine.formatDsl("csv|head  3|csv"), "csv | head 3 | csv");
-    same(engine.declarations().steps.some((step) => step.name === "filter"), true);
   },
 
   async "push and pull"({ engine }) {
@@ -68,7 +66,9 @@ export const checks = {
   async "a worker streams chunks and files, with progress"({ client }) {
     const bytes = new TextEncoder().encode(PEOPLE);
     const phases = new Set();
-    const result = await client.run(OLDER, bytes, { chunkSize: 7, onProgress: ({ phase }) => phases.add(phase) });
+    let last;
+    const result = await client.run(OLDER, bytes, { chunkSize: 7, onProgress: (progress) => phases.add((last = progress).phase) });
+    same([last.chunksIn, last.chunksOut > 0, last.finished], [Math.ceil(bytes.length / 7), true, true]);
     phases.delete("pull");
     same([result.outputText, bytes.length > 0, [...phases]], [ALICE, true, ["start", "push", "finish", "done"]]);
     same((await client.runChunks(OLDER, [...PEOPLE])).outputText, ALICE);

@@ -13,29 +13,33 @@ const profile = mkdtempSync(join(tmpdir(), "headrace-"));
 const site = await startSite();
 const browser = await chromium.launchPersistentContext(profile, { executablePath, args: ["--disable-gpu", "--disable-quic"] });
 try {
-  const user = await User.open(browser, site.address);
-  const { page } = user;
-  page.setDefaultTimeout(0);
-  // A user needs longer to find a file than the engine does to load.
-  while (page.workers().length === 0) await page.waitForTimeout(50);
-  await page.evaluate(() => {
+  await browser.addInitScript(() => {
     let last = performance.now();
     setInterval(() => {
       window.stall = Math.max(window.stall ?? 0, performance.now() - last);
       last = performance.now();
     }, 5);
   });
+  const user = await User.open(browser, "about:blank");
+  const { page } = user;
 
   async function stage(name, work) {
     await page.evaluate(() => (window.stall = 0));
     const start = performance.now();
     const result = await work();
     const seconds = (performance.now() - start) / 1000;
+    // The timer has to see the stall of the last drawing too.
+    await page.waitForTimeout(100);
     console.log(JSON.stringify({ name, seconds, stall: await page.evaluate(() => window.stall) }));
     return result;
   }
-  const shown = (selector) => page.waitForFunction((wanted) => document.querySelector(wanted), selector, { polling: 10 });
+  async function shown(selector) {
+    await page.waitForFunction((wanted) => document.querySelector(wanted) !== null, selector, { polling: 10 });
+    await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
+  }
 
+  // The linked pipeline's block appears once the engine has answered.
+  await stage("Loading the page and its engine", () => page.goto(`${site.address}#dsl=csv`).then(() => shown(".block")));
   await stage("First preview", () => user.field("Choose a file").setInputFiles(input).then(() => shown("tbody tr")));
   await stage("Preview of a typed pipeline", () => user.write(pipeline).then(() => shown('thead [title="total"]')));
   const download = await stage("Full run, to a download", async () => {

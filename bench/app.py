@@ -25,8 +25,8 @@ def descendants_mb(pid: int) -> float:
     try:
         for listing in Path(f"/proc/{pid}/task").glob("*/children"):
             for child in listing.read_text().split():
-                found = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{child}/status").read_text())
-                total += (int(found[1]) / 1024 if found else 0) + descendants_mb(int(child))
+                sizes = re.findall(r"Rss(?:Anon|Shmem):\s*(\d+)", Path(f"/proc/{child}/status").read_text())
+                total += sum(map(int, sizes)) / 1024 + descendants_mb(int(child))
     except OSError:
         pass  # it has just ended
     return total
@@ -45,10 +45,18 @@ def stages(chromium: str, rows: int) -> Iterator[tuple[str, ...]]:
             if not (line := driver.stdout.readline()):
                 break
             stage = json.loads(line)
-            yield stage["name"], f"{source.stat().st_size / 1e6:.0f}", f"{stage['seconds']:.2f}", f"{stage['stall']:.0f}", f"{peak:.0f}"
+            yield (
+                stage["name"],
+                f"{source.stat().st_size / 1e6:.0f}",
+                f"{stage['seconds']:.2f}",
+                f"{stage['stall']:.0f}",
+                f"{peak:.0f}",
+            )
             peak = 0.0
+    if driver.returncode != 0:
+        sys.exit("the browser did not finish")
     harness.measure([harness.binary(), "-q", PIPELINE, source], wanted)
-    if driver.returncode != 0 or harness.digest(got) != harness.digest(wanted):
+    if harness.digest(got) != harness.digest(wanted):
         sys.exit("the download differs from the command's output")
     got.unlink()
     wanted.unlink()

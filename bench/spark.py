@@ -8,9 +8,10 @@ import os
 import sys
 import tempfile
 import time
+import timeit
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, NamedTuple
 
 import pyspark
 from pyspark.sql import SparkSession
@@ -54,48 +55,91 @@ def answers(folder: Path) -> list[Any]:
     return sorted(tuple(json.loads(line, parse_float=Decimal).values()) for line in lines)
 
 
+def with_sql(spark: SparkSession, files: list[str], out: Path) -> None:
+    spark.read.csv(files, COLUMNS, header=True, escape='"').createOrReplaceTempView("orders")
+    spark.sql(QUERY).write.json(str(out), mode="overwrite")
+
+
+def with_headrace(_: SparkSession, files: list[str], out: Path) -> None:
+    headrace.pipeline(PIPELINE, engine="spark").run(input_files=files, output_dir=out, overwrite=True)
+
+
+ENGINES = {"Spark's CSV reader and SQL, types stated": with_sql, "Headrace": with_headrace}
+
+
+class Job(NamedTuple):
+    seconds: float
+    shuffled: int
+
+
+def race(spark: SparkSession, files: list[str], runs: int, out: Path) -> dict[str, Job]:
+    """Each engine's fastest job. They take turns, and must agree."""
+    jobs: dict[str, list[Job]] = {name: [] for name in ENGINES}
+    for _ in range(runs):
+        found = []
+        for name, run in ENGINES.items():
+            before, started = bytes_shuffled(spark), time.perf_counter()
+            run(spark, files, out / run.__name__)
+            jobs[name].append(Job(time.perf_counter() - started, bytes_shuffled(spark) - before))
+            found.append(answers(out / run.__name__))
+            print(f"{name}, {len(files)} files: {jobs[name][-1].seconds:.2f} s", file=sys.stderr)
+        if not found[0] or found[0] != found[1]:
+            sys.exit("the answers differ")
+    return {name: min(times) for name, times in jobs.items()}
+
+
+def copies(source: Path, count: int, folder: Path) -> list[str]:
+    names = [str(folder / f"{i}-{source.name}") for i in range(count)]
+    for name in names:
+        os.link(source, name)
+    return names
+
+
+def survey_seconds(files: list[str]) -> float:
+    """How long the driver takes to read the files' tops."""
+    pipeline = headrace.pipeline(PIPELINE, engine="spark")
+    return min(timeit.repeat(lambda: pipeline.explain(input_files=files), number=1, repeat=3))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=4_000_000, help="in all files together")
-    parser.add_argument("--files", type=int, default=16)
-    parser.add_argument("--runs", type=int, default=2, help="the fastest counts, so the first warms Spark up")
+    parser.add_argument("--rows", type=int, default=1_000_000, help="in each file")
+    parser.add_argument("--files", type=int, default=32)
+    parser.add_argument("--runs", type=int, default=2, help="the fastest counts")
     parser.add_argument("--master", default="local-cluster[2,1,1024]")
     flags = parser.parse_args()
     os.environ["HEADRACE_BINARY"] = harness.binary()
-    one = data.path("orders.csv", flags.rows // flags.files)
+    large, small = data.path("orders.csv", flags.rows), data.path("orders.csv", 1000)
     with tempfile.TemporaryDirectory(dir=harness.folder()) as scratch:
-        home, out = Path(scratch), Path(scratch, "out")
-        files = [str(home / f"orders-{i}.csv") for i in range(flags.files)]
-        for name in files:
-            os.link(one, name)
+        home = Path(scratch)
+        files = copies(large, flags.files, home)
+        survey = survey_seconds(files)
         spark = start(flags.master, home)
-        spark.conf.set("spark.sql.shuffle.partitions", 2 * spark.sparkContext.defaultParallelism)
-
-        def with_headrace() -> None:
-            headrace.pipeline(PIPELINE, engine="spark").run(input_files=files, output_dir=out / "ours", overwrite=True)
-
-        def with_sql() -> None:
-            spark.read.csv(files, COLUMNS, header=True, escape='"').createOrReplaceTempView("orders")
-            spark.sql(QUERY).write.json(str(out / "theirs"), mode="overwrite")
-
-        def measure(name: str, run: Callable[[], None]) -> list[str]:
-            times, before = [], bytes_shuffled(spark)
-            for _ in range(flags.runs):
-                started = time.perf_counter()
-                run()
-                times.append(time.perf_counter() - started)
-            shuffled = (bytes_shuffled(spark) - before) // flags.runs
-            return [name, f"{min(times):.2f}", f"{megabytes / min(times):.0f}", f"{shuffled:,}"]
-
-        megabytes = one.stat().st_size * flags.files / 1e6
         try:
-            rows = [measure("Spark's CSV reader and SQL, types stated", with_sql), measure("Headrace", with_headrace)]
+            cores = spark.sparkContext.defaultParallelism
+            spark.conf.set("spark.sql.shuffle.partitions", 2 * cores)
+            (home / "small").mkdir()
+            # A job on next to no data shows what any job costs, and warms Spark up.
+            fixed = race(spark, copies(small, 2 * cores, home / "small"), flags.runs + 2, home)
+            full = race(spark, files, flags.runs, home)
         finally:
             spark.stop()
-        if not answers(out / "ours") or answers(out / "ours") != answers(out / "theirs"):
-            sys.exit("the answers differ")
-    print(f"{flags.files} files, {megabytes:.0f} MB, on {flags.master}")
-    harness.table(["Engine", "Seconds", "MB/s", "Bytes shuffled"], rows)
+    megabytes = large.stat().st_size * flags.files / 1e6
+    print(f"\n{flags.files} files, {megabytes:.0f} MB, on {flags.master} with {cores} cores")
+    print(f"Headrace's time includes {1000 * survey / flags.files:.1f} ms a file on the driver.")
+    harness.table(
+        ["Engine", "Seconds", "MB/s", "Bytes shuffled", "Seconds on next to no data"],
+        (
+            (
+                name,
+                f"{job.seconds:.2f}",
+                f"{megabytes / job.seconds:.0f}",
+                f"{job.shuffled:,}",
+                f"{fixed[name].seconds:.2f}",
+            )
+            for name, job in full.items()
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -60,6 +60,8 @@ async function withTheMouse(user, page) {
   assert.deepEqual(await page.locator("thead .type").allTextContents(), ["string", "string", "int", "float"]);
 
   await user.addStep("filter");
+  await user.sees(".hint", "Fill in the step");
+  assert.equal(await page.locator("[role=alert], .failing").count(), 0);
   await user.click("Menge");
   await page.keyboard.type(" > 5");
   await user.settled("3 rows");

@@ -14,6 +14,9 @@ import { text } from "../pipeline/tabs";
 import { notice } from "../ui/Notice";
 import { openSpool, save } from "./save";
 
+/** The engine reports far more often than anyone can read. */
+const PROGRESS_MILLISECONDS = 100;
+
 export const chosenFormat = signal("csv");
 /** The pipeline's own writer, which beats the choice. */
 export const statedFormat = computed(() => {
@@ -39,6 +42,8 @@ export async function download(input: Input): Promise<void> {
   // An engine of its own leaves the preview free, and gives its memory back at the end.
   const engine = connect();
   const spool = await openSpool();
+  let progress: Progress | undefined;
+  const showing = setInterval(() => (running.value = { ...running.value!, progress }), PROGRESS_MILLISECONDS);
   try {
     const outcome = await run(engine, {
       pipeline: await completed(written, chosenFormat.value),
@@ -46,17 +51,18 @@ export async function download(input: Input): Promise<void> {
       lookups: opened.value,
       signal: work.signal,
       onOutput: spool.write,
-      onProgress: (progress) => (running.value = { ...running.value!, progress }),
+      onProgress: (latest) => (progress = latest),
     });
     finished.value = { ...outcome, input, text: written };
     if (outcome.fault) throw outcome.fault;
     save(await spool.finish(), name);
     const warned = outcome.warnings.length > 0 ? `, with ${plural(outcome.warnings.length, "warning")}` : "";
-    notice.value = { text: `Saved ${plural(running.value.progress?.rowsOut ?? 0, "row")} as ${name}${warned}.`, stays: warned !== "" };
+    notice.value = { text: `Saved ${plural(progress?.rowsOut ?? 0, "row")} as ${name}${warned}.`, stays: warned !== "" };
   } catch (error) {
     await spool.discard();
     notice.value = work.signal.aborted ? { text: "Cancelled. Nothing was saved." } : { text: "The run failed, so nothing was saved.", error: error as Error };
   } finally {
+    clearInterval(showing);
     running.value = undefined;
     engine.then((own) => own.dispose(), () => undefined);
   }

@@ -10,7 +10,7 @@ import { activeTab, addTab, changeTab, closeTab, selected, showTab, tabs } from 
 import { Icon, IconButton } from "./Icon";
 import { Picker } from "./Picker";
 import { Problem } from "./Problem";
-import { Steps } from "./Steps";
+import { awaitsForm, Steps } from "./Steps";
 
 /** The stage that reads the input, with the options that the user gave it. */
 function reader(): string {
@@ -46,7 +46,7 @@ export function PipelinePanel(): JSX.Element {
           </button>
         </div>
       </div>
-      {fault.value && !unreadable.value && <Problem error={fault.value.error} />}
+      {fault.value && !unreadable.value && !awaitsForm.value && <Problem error={fault.value.error} />}
       {picking === "step" && (
         <Picker
           title="Add a step"

@@ -1,3 +1,4 @@
+import { computed } from "@preact/signals";
 import type { JSX } from "preact";
 
 import { declarationOf } from "../catalog";
@@ -9,7 +10,7 @@ import { activeTab, selected } from "../pipeline/tabs";
 import { IconButton } from "./Icon";
 import { StepForm } from "./StepForm";
 
-const BADGES = {
+export const BADGES = {
   row_local: ["streams", "Looks at one row at a time, in flat memory."],
   bounded_state: ["bounded", "Keeps a fixed amount, whatever the input's size."],
   key_state: ["per key", "Keeps something for each different key."],
@@ -37,6 +38,13 @@ function flowOf(now: Outline, index: number): string | undefined {
   return isCodec(now.stages[index].op) ? plural(after.count, "row") : `${counted(before.count)} → ${counted(after.count)}`;
 }
 
+/** Whether the open step was only just added, and lacks its arguments. That is no mistake yet. */
+export const awaitsForm = computed(() => {
+  const { stages } = outline.value;
+  const open = stages[selected.value ?? -1];
+  return open?.fault !== undefined && declarationOf(open.op) !== undefined && !/\s/.test(open.text) && stages.every((stage) => stage === open || !stage.fault);
+});
+
 function isWrong({ text, stages }: Outline, index: number): boolean {
   const span = fault.value?.text === text ? fault.value.error.span : undefined;
   const at = span ? placesOf(text, span)[0] : -1;
@@ -55,7 +63,7 @@ function Block({ now, index }: { now: Outline; index: number }): JSX.Element {
   }
   return (
     <li
-      class={["block", isOpen && "open", isWrong(now, index) && "failing", isCodec(stage.op) && "codec"].filter(Boolean).join(" ")}
+      class={["block", isOpen && "open", isWrong(now, index) && !awaitsForm.value && "failing", isCodec(stage.op) && "codec"].filter(Boolean).join(" ")}
       onDragOver={(event) => isStep(index) && event.dataTransfer!.types.includes(DRAGGED_STAGE) && event.preventDefault()}
       onDrop={drop}
     >

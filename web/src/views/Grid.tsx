@@ -21,7 +21,7 @@ export function Grid({ base }: { base: Live }): JSX.Element {
           {rows.map((row, i) => (
             <tr key={i}>
               <th>{i + 1}</th>
-              {drawn.map((column, at) => cellOf(row[at], column))}
+              {drawn.map((column, at) => cellOf(row[at], isNumeric(column)))}
             </tr>
           ))}
         </tbody>
@@ -32,10 +32,11 @@ export function Grid({ base }: { base: Live }): JSX.Element {
   );
 }
 
-function cellOf(cell: Cell, column: Column): JSX.Element {
-  const kinds = `${isNumeric(column) ? "number" : ""} ${cell === null ? "null" : ""}`;
+/** A text that may not fit is cut, and shown whole under the pointer. */
+export function cellOf(cell: Cell, isNumber: boolean): JSX.Element {
+  const isLong = cell !== null && cell.length > 24;
   return (
-    <td class={kinds} title={cell && cell.length > 40 ? cell : undefined}>
+    <td class={[isNumber && "number", cell === null && "null", isLong && "long"].filter(Boolean).join(" ")} title={isLong ? cell : undefined}>
       {cell}
     </td>
   );

@@ -11,6 +11,7 @@ import { readAs } from "../pipeline/outline";
 import { selected } from "../pipeline/tabs";
 import { Select, Switch } from "../ui/choices";
 import { Problem } from "../ui/Problem";
+import { awaitsForm } from "../ui/Steps";
 import { Chart } from "./Chart";
 import { Grid } from "./Grid";
 import { Profile } from "./Profile";
@@ -47,6 +48,7 @@ export function Results(): JSX.Element {
 
 /** Says so where the rows are not the result of the whole pipeline as it stands. */
 function Where({ base: { preview } }: { base: Live }): JSX.Element | null {
+  if (awaitsForm.value) return <p class="hint">Fill in the step to see what it does.</p>;
   if (fault.value) return <p class="hint stale">This is the last good preview.</p>;
   if (preview.shown === preview.points.length - 1) return null;
   return (

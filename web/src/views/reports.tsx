@@ -6,6 +6,8 @@ import type { Entry } from "../engine/records";
 import type { Outcome } from "../engine/run";
 import { bytes, counted } from "../numbers";
 import { Problem } from "../ui/Problem";
+import { BADGES } from "../ui/Steps";
+import { cellOf } from "./Grid";
 
 export function Warnings({ outcome }: { outcome: Outcome }): JSX.Element {
   if (outcome.warnings.length === 0) return <p class="empty">No warnings: nothing was dropped or changed that the steps did not ask for.</p>;
@@ -21,13 +23,13 @@ export function Warnings({ outcome }: { outcome: Outcome }): JSX.Element {
 const spelled = (value: unknown): string => (typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? ""));
 
 function Table({ label, names, rows }: { label: string; names: string[]; rows: unknown[][] }): JSX.Element {
-  const kindOf = (at: number): string | undefined => (typeof rows[0]?.[at] === "number" ? "number" : undefined);
+  const isNumber = (at: number): boolean => typeof rows[0]?.[at] === "number";
   return (
-    <table class="grid plain" aria-label={label}>
+    <table class="grid" aria-label={label}>
       <thead>
         <tr>
           {names.map((name, at) => (
-            <th key={at} scope="col" class={kindOf(at)}>
+            <th key={at} scope="col" class={isNumber(at) ? "number" : undefined}>
               {name}
             </th>
           ))}
@@ -35,13 +37,7 @@ function Table({ label, names, rows }: { label: string; names: string[]; rows: u
       </thead>
       <tbody>
         {rows.map((row, i) => (
-          <tr key={i}>
-            {row.map((cell, at) => (
-              <td key={at} class={kindOf(at)} title={spelled(cell)}>
-                {typeof cell === "number" ? counted(cell) : spelled(cell)}
-              </td>
-            ))}
-          </tr>
+          <tr key={i}>{row.map((cell, at) => cellOf(typeof cell === "number" ? counted(cell) : spelled(cell), isNumber(at)))}</tr>
         ))}
       </tbody>
     </table>
@@ -54,7 +50,7 @@ export function SetAside({ outcome: { records } }: { outcome: Outcome }): JSX.El
   const names = [...new Set(records.rows.flatMap((entry) => Object.keys(cellsOf(entry))))].slice(0, 100);
   const rows = records.rows.map((entry) => [
     entry.op,
-    entry.action ?? entry.event ?? entry.type,
+    spelled(entry.action ?? entry.event ?? entry.type).replaceAll("_", " "),
     entry.line ? `line ${spelled(entry.line)}` : entry.row && `row ${spelled(entry.row)}`,
     entry.message ?? entry.expr ?? entry.rule ?? entry.reason,
     ...names.map((name) => cellsOf(entry)[name]),
@@ -86,7 +82,7 @@ export function Statistics({ outcome: { records, preview } }: { outcome: Outcome
   const rows = steps.map((step) => {
     const own = Object.entries(step).filter(([name, value]) => typeof value === "number" && value > 0 && !/^(index|rows_(in|out)|batches_|state_bytes)/.test(name));
     const details = own.map(([name, value]) => `${name.replaceAll("_", " ")} ${(name.endsWith("bytes") ? bytes : counted)(value as number)}`);
-    return [step.op, step.rows_in, step.rows_out, spelled(step.memory_class).replace("_", " "), step.state_estimate, details.join(", ")];
+    return [step.op, step.rows_in, step.rows_out, BADGES[step.memory_class as keyof typeof BADGES]?.[0], details.join(", ")];
   });
   if (!("rows_in" in records.summary)) return <p class="empty">A run that fails has no statistics.</p>;
   return (
@@ -99,7 +95,7 @@ export function Statistics({ outcome: { records, preview } }: { outcome: Outcome
           </div>
         ))}
       </dl>
-      {rows.length > 0 && <Table label="Statistics of the steps" names={["step", "rows in", "rows out", "memory", "state", "details"]} rows={rows} />}
+      {rows.length > 0 && <Table label="Statistics of the steps" names={["step", "rows in", "rows out", "memory", "details"]} rows={rows} />}
     </>
   );
 }

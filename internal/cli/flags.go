@@ -2,11 +2,13 @@ package cli
 
 import (
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/engine"
 )
 
 // flags are the options of a pipeline's run.
@@ -46,11 +48,11 @@ func (f *flags) set() *pflag.FlagSet {
 	set.StringVar(&f.samples, "samples", "", "write the samples channel to `FILE`")
 	set.StringVar(&f.statsJSON, "stats-json", "", "write the statistics to `FILE`, or with - to standard error")
 	set.StringVar(&f.engine, "engine", "native", "run on `ENGINE`: native, duckdb through that command, or spark with the command that pip installs (see --engine spark --help)")
-	f.addTo(set)
+	f.functionFlags.addTo(set)
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "print no statistics; warnings still show")
 	set.BoolVarP(&f.progress, "progress", "p", false, "show progress on standard error")
 	set.BoolVarP(&f.printPlan, "json", "j", false, "print the pipeline as a JSON plan, and do not run it")
-	f.declare(set)
+	f.sqlFlags.addTo(set)
 	set.BoolVar(&f.explain, "explain", false, "describe the pipeline's steps and their memory, and do not run it")
 	set.BoolVarP(&f.listRecipes, "recipes", "R", false, "list the built-in recipes")
 	set.BoolVar(&f.raw, "raw", false, "make profile write CSV on a terminal too")
@@ -78,4 +80,34 @@ func parseFlags(set *pflag.FlagSet, arguments []string) error {
 		return diag.Unknown("flag", name, names)
 	}
 	return diag.Usage("%v", err).WithFix("headrace --help lists the flags.")
+}
+
+// parseSubcommand reads the flags of a subcommand that takes nothing else. It is done after help or an error.
+func (c *Command) parseSubcommand(set *pflag.FlagSet, usage string, arguments []string) (done bool, err error) {
+	help := set.BoolP("help", "h", false, "print this help")
+	switch err := parseFlags(set, arguments); {
+	case err != nil:
+		return true, err
+	case *help:
+		return true, c.print("Usage: headrace " + usage + "\n\n" + set.FlagUsages())
+	case set.NArg() > 0:
+		return true, diag.Usage("unexpected argument %q", set.Arg(0)).WithFix("Write headrace %s.", usage)
+	}
+	return false, nil
+}
+
+// readNamed reads a file that is a part of the command, so that a failure makes the command wrong.
+func readNamed(what, path string) ([]byte, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, diag.Usage("%s", diag.System(err, "read the %s %s", what, path).Message)
+	}
+	return content, nil
+}
+
+func (f *flags) checkThreads() error {
+	if f.threads < 0 || f.threads > engine.MaxThreads {
+		return diag.Usage("--threads must be from 1 to %d, and is %d", engine.MaxThreads, f.threads)
+	}
+	return nil
 }

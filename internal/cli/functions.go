@@ -77,9 +77,9 @@ func (f *functionFlags) environment() (environment call.Environment, err error) 
 	if f.secrets == "" {
 		return environment, nil
 	}
-	text, err := os.ReadFile(f.secrets)
+	text, err := readNamed("secrets", f.secrets)
 	if err != nil {
-		return environment, diag.Usage("%s", diag.System(err, "read the secrets %s", f.secrets).Message)
+		return environment, err
 	}
 	if json.Unmarshal(text, &environment.Secrets) != nil { // its error may quote the file
 		return environment, diag.Usage("the secrets in %s cannot be read", f.secrets).WithFix(`Write JSON of the form {"TYPE": {"NAME": "TEXT"}}.`)
@@ -176,18 +176,4 @@ func describeFunction(s *udf.Signature) string {
 		fmt.Fprintf(&text, "  Needs a secret of the type %s.\n", secret.Type)
 	}
 	return text.String()
-}
-
-// parseSubcommand reads the flags of a subcommand that takes nothing else. It is done after help or an error.
-func (c *Command) parseSubcommand(set *pflag.FlagSet, usage string, arguments []string) (done bool, err error) {
-	help := set.BoolP("help", "h", false, "print this help")
-	switch err := parseFlags(set, arguments); {
-	case err != nil:
-		return true, err
-	case *help:
-		return true, c.print("Usage: headrace " + usage + "\n\n" + set.FlagUsages())
-	case set.NArg() > 0:
-		return true, diag.Usage("unexpected argument %q", set.Arg(0)).WithFix("Write headrace %s.", usage)
-	}
-	return false, nil
 }

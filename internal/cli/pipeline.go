@@ -32,8 +32,9 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 		return c.print("headrace " + engine.Version + "\n")
 	case f.engine != "native" && f.engine != "duckdb":
 		return refuseEngine(f.engine)
-	case f.threads < 0 || f.threads > engine.MaxThreads:
-		return diag.Usage("--threads must be from 1 to %d, and is %d", engine.MaxThreads, f.threads)
+	}
+	if err := f.checkThreads(); err != nil {
+		return err
 	}
 	ctx, detach, err := c.attach(ctx, &f.functionFlags)
 	if err != nil {
@@ -48,7 +49,7 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 		return err
 	}
 	if f.pipelineFile == "" {
-		c.fitRecipe(p, set.Arg(0), &f, c.writesToTerminal(&f))
+		c.adaptRecipe(p, set.Arg(0), &f, c.writesToTerminal(&f))
 	}
 	limits, err := f.limits()
 	if err != nil {
@@ -97,11 +98,8 @@ func mayBeInput(word string) bool {
 }
 
 func readPipeline(path string) (string, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return "", diag.Usage("%s", diag.System(err, "read the pipeline %s", path).Message)
-	}
-	return strings.TrimPrefix(string(content), "\ufeff"), nil
+	content, err := readNamed("pipeline", path)
+	return strings.TrimPrefix(string(content), "\ufeff"), err
 }
 
 func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits engine.Limits) (err error) {

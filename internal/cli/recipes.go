@@ -15,9 +15,9 @@ func (c *Command) listRecipes() error {
 	return c.print(display.Grid(lines, 0, func(int) bool { return false }))
 }
 
-// fitRecipe lets a recipe that is not a conversion take the formats of its input and output,
+// adaptRecipe lets a recipe that is not a conversion take the formats of its input and output,
 // and makes profile a report where a person will read it.
-func (c *Command) fitRecipe(p *plan.Plan, name string, f *flags, onTerminal bool) {
+func (c *Command) adaptRecipe(p *plan.Plan, name string, f *flags, onTerminal bool) {
 	recipe := c.Catalog.Recipe(strings.TrimSpace(name))
 	if recipe == nil || len(p.Steps) == 0 && recipe.Name != "look" {
 		return

@@ -49,7 +49,7 @@ func TestRecipesFitTheirFiles(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if c.fitRecipe(p, one.recipe, &one.flags, one.terminal); p.String() != one.want {
+		if c.adaptRecipe(p, one.recipe, &one.flags, one.terminal); p.String() != one.want {
 			t.Errorf("%+v gives %s", one, p)
 		}
 	}

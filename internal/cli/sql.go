@@ -18,7 +18,7 @@ import (
 // sqlFlags choose what a pipeline is compiled to.
 type sqlFlags struct{ target, dialect string }
 
-func (f *sqlFlags) declare(set *pflag.FlagSet) {
+func (f *sqlFlags) addTo(set *pflag.FlagSet) {
 	set.StringVar(&f.target, "target", "", "print the pipeline as `KIND`, sql or json, and do not run it")
 	set.StringVar(&f.dialect, "dialect", "", "write SQL for `NAME` (default, and the only one: duckdb)")
 }

@@ -82,11 +82,9 @@ func (c *Command) newWorker(f *workerFlags) (*worker.Worker, error) {
 		return nil, diag.Usage("--max-request must be a size of at most 1GB, and is %q", f.mostRequest)
 	case f.state.Expiry <= 0:
 		return nil, diag.Usage("--state-expiry must be more than 0")
-	case f.run.threads < 0:
-		return nil, diag.Usage("--threads must not be negative")
 	}
 	limits, err := f.run.limits()
-	if err != nil {
+	if err = cmp.Or(f.run.checkThreads(), err); err != nil {
 		return nil, err
 	}
 	if c.OwnsProcess {

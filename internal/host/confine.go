@@ -1,9 +1,6 @@
 package host
 
 import (
-	"io"
-	"time"
-
 	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/plan"
 )
@@ -26,25 +23,4 @@ func (c *call) prepare(params *openParams, p *plan.Plan) (options engine.Options
 	}
 	release, err = c.Confine(params.Pipeline, p, &options, params.InputFiles)
 	return options, release, err
-}
-
-// held is the object of a handle.
-type held struct {
-	io.Closer
-	// idle closes it when the client has been silent for the server's Patience. It may be nil.
-	idle *time.Timer
-}
-
-func (s *Server) hold(object io.Closer, h handle) held {
-	if s.Patience == 0 {
-		return held{Closer: object}
-	}
-	return held{object, time.AfterFunc(s.Patience, func() { _ = s.release(h) })}
-}
-
-func (s *Server) touch(object held) io.Closer {
-	if object.idle != nil {
-		object.idle.Reset(s.Patience)
-	}
-	return object.Closer
 }

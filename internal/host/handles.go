@@ -2,6 +2,7 @@ package host
 
 import (
 	"io"
+	"time"
 
 	"github.com/headrace/headrace/internal/diag"
 )
@@ -55,4 +56,25 @@ func (s *Server) Close() {
 	for _, object := range objects {
 		_ = object.Close()
 	}
+}
+
+// held is the object of a handle.
+type held struct {
+	io.Closer
+	// idle closes it when the client has been silent for the server's Patience. It may be nil.
+	idle *time.Timer
+}
+
+func (s *Server) hold(object io.Closer, h handle) held {
+	if s.Patience == 0 {
+		return held{Closer: object}
+	}
+	return held{object, time.AfterFunc(s.Patience, func() { _ = s.release(h) })}
+}
+
+func (s *Server) touch(object held) io.Closer {
+	if object.idle != nil {
+		object.idle.Reset(s.Patience)
+	}
+	return object.Closer
 }

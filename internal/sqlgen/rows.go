@@ -55,7 +55,7 @@ func sort(q *query, a *arguments) {
 	q.orderBy(list(append(each(keys, sortKey.String), row)))
 }
 
-func rank(q *query, a *arguments) {
+func top(q *query, a *arguments) {
 	key := sortKey{a.text("column"), cmp.Or(a.text("desc"), fmt.Sprint(a.step != "bottom-k" && a.step != "slice-min")) == "true"}
 	if strings.HasPrefix(key.Name, "-") || strings.HasPrefix(key.Name, "+") {
 		key = sortKey{key.Name[1:], key.Name[0] == '-'}

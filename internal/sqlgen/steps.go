@@ -8,7 +8,7 @@ func loweringOf(step string) func(*query, *arguments) {
 		"replace": replace, "hash": hash, "bin": bin, "split": split, "datetime": datetime, "date-trunc": dateTrunc,
 
 		"head": head, "skip": skip, "tail": tail, "sort": sort,
-		"top": rank, "top-k": rank, "bottom-k": rank, "slice-min": rank, "slice-max": rank,
+		"top": top, "top-k": top, "bottom-k": top, "slice-min": top, "slice-max": top,
 
 		"rowid": rowID, "rleid": runID, "lag": shift, "lead": shift, "shift": shift, "fill-down": fillDown, "step": running,
 		"window": rolling, "rolling-sum": rolling, "rolling-mean": rolling, "rolling-min": rolling, "rolling-max": rolling,

@@ -132,7 +132,7 @@ func (f *Field) askedNumber(cell Value, as Reading) (Value, bool) {
 func (f *Field) ownValue(cell Value) Value {
 	guess := f.Type == TypeUnknown
 	if cell.Tag == Numeral || cell.Tag == Raw && (guess || f.Type.IsNumber()) {
-		if _, form := f.parseNumber(cell); cell.Tag == Numeral || FitsNumber(cell.Text, form) {
+		if _, form := f.parseNumber(cell); cell.Tag == Numeral || FitsNumber(cell.Text, form) || f.Stated && form&number.Long == 0 {
 			if value, fits := f.askedNumber(cell, AsExactNumbers); fits {
 				return value
 			}

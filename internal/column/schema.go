@@ -79,6 +79,10 @@ type Field struct {
 	// Mostly is the type of more than half the sampled cells of a string column that holds no codes.
 	// Such a column is ordered as that type.
 	Mostly Type
+	// Mixed marks a string column in which JSON has values of other kinds too.
+	Mixed bool
+	// Stated is set where the user gave the type, so that a code such as 007 is a number in a column of numbers.
+	Stated bool
 	// Notation and Layouts read Raw numbers and dates that are not in the plain spelling.
 	Notation *number.Notation
 	Layouts  []*calendar.Layout
@@ -101,6 +105,8 @@ type Use struct {
 	Needed bool
 	// ComputedAs is the reading under which a cell can fail to fit, if a step asked for one.
 	ComputedAs Reading
+	// Profiled is set where a step summarises its numbers, and fails at no other cell.
+	Profiled bool
 	// FromText is set where the input is a text file, whose cells have no kinds of their own.
 	FromText bool
 	// LateKeys is set where the input's rows may have the hidden column of that name.

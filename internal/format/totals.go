@@ -60,7 +60,7 @@ func (s *totals) Next(t *flow.Task) (flow.Load, error) {
 	}
 	load, err := s.Stream.Next(t)
 	summed := s.skip || slices.ContainsFunc(s.schema, func(f column.Field) bool {
-		return f.Use.ComputedAs == column.AsNumbers || f.Use.ComputedAs == column.AsExactNumbers
+		return f.Use.Profiled || f.Use.ComputedAs == column.AsNumbers || f.Use.ComputedAs == column.AsExactNumbers
 	})
 	if err != nil || !summed {
 		return load, err

@@ -107,7 +107,7 @@ func (o *TypeOptions) Infer(in *Input, schema column.Schema, sample *column.Batc
 		}
 		f := &schema[index]
 		f.Type, _ = column.ParseType(stated.Value)
-		f.Mostly, onlyMarkers[index] = column.TypeUnknown, false
+		f.Mostly, f.Mixed, f.Stated, onlyMarkers[index] = column.TypeUnknown, false, true, false
 	}
 	for i := range schema {
 		schema[i].Use = &column.Use{FromText: true, OnlyMarkers: onlyMarkers[i], WallClock: !hasOffsets[i]}

@@ -49,6 +49,7 @@ func mergeUse(into, f *column.Field) {
 	} else if into.Type == column.TypeUnknown {
 		into.Use.OnlyMarkers = f.Use.OnlyMarkers
 	}
+	mixed := keepsKinds(into) || keepsKinds(f)
 	into.Use.FromText = into.Use.FromText && f.Use.FromText
 	into.Use.WallClock = into.Use.WallClock && f.Use.WallClock
 	into.Use.LateKeys = into.Use.LateKeys || f.Use.LateKeys
@@ -56,6 +57,12 @@ func mergeUse(into, f *column.Field) {
 		into.Use.Native = nil
 	}
 	mergeType(into, f)
+	into.Mixed = mixed && into.Type == column.TypeString
+}
+
+// keepsKinds reports whether a column has cells that stay numbers or booleans beside another input's text.
+func keepsKinds(f *column.Field) bool {
+	return f.Mixed || !f.Use.FromText && (f.Type.IsNumber() || f.Type == column.TypeBool)
 }
 
 func mergeType(into, f *column.Field) {
@@ -110,6 +117,7 @@ func (u *Union) Fit(t *flow.Task, name string, own column.Schema) (func(b *colum
 		joint := &u.Schema[at]
 		if f.Use != nil {
 			f.Use.Needed, f.Use.ComputedAs = f.Use.Needed || joint.Use.Needed, cmp.Or(joint.Use.ComputedAs, f.Use.ComputedAs)
+			f.Use.Profiled = joint.Use.Profiled
 			if f.Use.LateKeys {
 				c.missing.Tag = column.Absent
 			}

@@ -127,6 +127,8 @@ func (t *tally) field() column.Field {
 	}
 	if f.Type == column.TypeString {
 		f.Mostly = t.byType.Mostly()
+		f.Mixed = slices.ContainsFunc([]column.Type{column.TypeBool, column.TypeInt, column.TypeFloat, column.TypeList, column.TypeStruct},
+			func(kind column.Type) bool { return t.byType[kind] > 0 })
 	}
 	return f
 }

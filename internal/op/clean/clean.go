@@ -64,6 +64,21 @@ func (e *editor) Stats() (stats flow.Record) {
 	return stats
 }
 
+// rewritten returns the cell that a step puts in a column as text.
+func rewritten(f *column.Field, text []byte) column.Value {
+	switch {
+	case len(text) == 0 && f.Type < column.TypeString:
+		return column.NullValue
+	case len(text) == 0:
+		return column.Value{Tag: column.Text}
+	case f.Mixed && column.IsJSONNumber(text):
+		return column.Value{Tag: column.Numeral, Text: text}
+	case f.Mixed && (string(text) == "true" || string(text) == "false"):
+		return column.BoolValue(text[0] == 't')
+	}
+	return column.Value{Tag: column.Raw, Text: text}
+}
+
 // widened returns the field of a column that also holds cells of another type.
 func widened(f column.Field, other column.Type) column.Field {
 	merged := f.Type.Merge(other)

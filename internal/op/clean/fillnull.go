@@ -14,7 +14,7 @@ import (
 var fillNull = &op.Decl[fillNullArgs]{
 	Name:     "fill-null",
 	Summary:  "Put a value in the null cells of some columns.",
-	Help:     "A value of another type makes its column text.",
+	Help:     "A value of another type makes its column text. Where JSON mixes kinds in a column, a number, true or false keeps its own.",
 	Examples: []op.Example{{Steps: "fill-null qty=0 city=unknown", In: "qty,city\n2,\nNA,Oslo\n", Out: "qty,city\n2,unknown\n0,Oslo\n"}},
 	Contract: op.Stateless(op.Stable),
 	Bind:     bindFillNull,
@@ -63,6 +63,8 @@ func filler(f *column.Field, text string) (column.Value, column.Field) {
 		}
 	}
 	switch {
+	case text == "" || f.Mixed:
+		return rewritten(f, raw.Text), *f
 	case f.Type == column.TypeString || value.Tag.IsNull():
 		return raw, *f
 	case value.Tag.IsString() && f.Type != column.TypeUnknown:

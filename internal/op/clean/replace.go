@@ -52,7 +52,7 @@ func bindReplace(b *op.Binder, a *replaceArgs) (op.Bound, error) {
 	change := audit.Change{
 		Column: index,
 		Applies: func(before, after column.Value) bool {
-			return after.Tag == column.Raw && !bytes.Equal(field.AppendText(nil, before), after.Text)
+			return !bytes.Equal(field.AppendText(nil, before), field.AppendText(nil, after))
 		},
 		Record: func(before, after column.Value, number int64) flow.Record {
 			return audit.Event("replace", "value_changed", "replace_match").With("column", field.Name).
@@ -65,7 +65,6 @@ func bindReplace(b *op.Binder, a *replaceArgs) (op.Bound, error) {
 	}}}, audit.Emitted), err
 }
 
-// replaced makes the changed cells Raw, so that the column's type reads them: NA can become the number 0.
 func replaced(b *column.Batch, cells column.Vector, field *column.Field, put replacer) (column.Vector, error) {
 	texts, out, unchanged := field.Spell(b.Arena, cells), column.NewBuilder(b.Arena, b.Len), b.Rows()
 	for row, tag := range texts.Tags {
@@ -75,7 +74,7 @@ func replaced(b *column.Batch, cells column.Vector, field *column.Field, put rep
 				return column.Vector{}, err
 			}
 			if changed {
-				out.Tags[row] = column.Raw
+				retag(out, row, field, cells.Tags[row])
 				continue
 			}
 		}
@@ -88,6 +87,18 @@ func replaced(b *column.Batch, cells column.Vector, field *column.Field, put rep
 		out.Put(int(row), cells.At(int(row)))
 	}
 	return out.Vector, nil
+}
+
+// retag lets the column's type read a changed cell, so NA can become the number 0. A JSON string stays one.
+func retag(out *column.Builder, row int, field *column.Field, was column.Tag) {
+	if field.Mixed && was.IsString() {
+		return
+	}
+	if cell := rewritten(field, out.Bytes(row)); cell.Tag.IsSpan() {
+		out.Tags[row] = cell.Tag
+	} else {
+		out.Put(row, cell)
+	}
 }
 
 func literalReplacer(old, replacement []byte) replacer {

@@ -85,6 +85,11 @@ func bindStats(b *op.Binder, a *statsArgs, defaults ...string) (op.Bound, error)
 		}
 		schema, p.needs = append(schema, field), p.needs|f.needs
 	}
+	for _, f := range b.In {
+		if f.Use != nil && f.Type.IsNumber() && p.needs&^needsDistinct != 0 {
+			f.Use.Profiled = true
+		}
+	}
 	return op.Bound{Operator: p, Schema: schema, Lanes: column.Bit(p.needs&needsSample != 0), Infallible: !b.In.MayHaveLateKeys()}, nil
 }
 

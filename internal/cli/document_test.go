@@ -121,6 +121,21 @@ func TestHelpDescribesADocumentsOperation(t *testing.T) {
 	}
 }
 
+func TestTwoOutputsCannotShareAFile(t *testing.T) {
+	job(t, castN, map[string]string{"in.csv": "n\n1\n", "out.csv": "old"})
+	for _, arguments := range []string{
+		"csv job/in.csv -o job/out.csv --errors job/../job/out.csv",
+		"csv job/in.csv --samples job/out.csv --stats-json job/out.csv",
+		"-f job/p.json --errors job/out.csv",
+		"-f job/p.json --errors job/rejects.jsonl",
+	} {
+		if exit, _, said := runJob(t, nil, strings.Fields(arguments)...); exit != 2 || !strings.Contains(said, "share the path") {
+			t.Errorf("%s exits with %d: %s", arguments, exit, said)
+		}
+		wantFile(t, "job/out.csv", "old")
+	}
+}
+
 func TestSummaryCountsRejectsByOperationAndCode(t *testing.T) {
 	job(t, castN+`,{"id":"share","type":"arithmetic","column":"n","operator":"divide","with_column":"n","into":"m"},`+
 		`{"id":"mail","type":"validate_email","column":"m","on_error":"null"},{"id":"few","type":"limit","count":1}`,

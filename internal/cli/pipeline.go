@@ -103,6 +103,9 @@ func readPipeline(path string) (string, error) {
 }
 
 func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits engine.Limits) (err error) {
+	if err := f.checkOutputs(p); err != nil {
+		return err
+	}
 	if c.OwnsProcess {
 		limitHeap(limits.Memory)
 	}

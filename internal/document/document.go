@@ -3,7 +3,6 @@ package document
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/op/strict"
+	"github.com/headrace/headrace/internal/output"
 	"github.com/headrace/headrace/internal/plan"
 )
 
@@ -181,20 +181,7 @@ func (p *parser) checkFiles() {
 	}
 }
 
-func samePath(a, b string) bool {
-	resolve := func(path string) string {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			path = resolved
-		} else if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-			path = filepath.Join(folder, filepath.Base(path))
-		}
-		if absolute, err := filepath.Abs(path); err == nil {
-			return absolute
-		}
-		return filepath.Clean(path) // WebAssembly has no working folder
-	}
-	return a == b || a != "-" && b != "-" && resolve(a) == resolve(b)
-}
+func samePath(a, b string) bool { return a == b || a != "-" && b != "-" && output.Clash(a, b) }
 
 func (p *parser) checkOperations() {
 	const fix = `Add one, as in "quarantine": {"path": "rejects.jsonl"}.`

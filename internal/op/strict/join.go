@@ -74,6 +74,9 @@ func (a *joinArgs) findRight(right column.Schema, name op.Column) (int, error) {
 	if err != nil {
 		diag.From(err).Message += " in the input " + quote(a.With)
 	}
+	if len(right) == 0 {
+		diag.From(err).Fix = "That input is empty, and so has no columns."
+	}
 	return index, err
 }
 

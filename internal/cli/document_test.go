@@ -72,6 +72,7 @@ func TestReplayReadsAQuarantineWhateverTheSourcesLayout(t *testing.T) {
 	for name, c := range map[string]struct{ source, in, quarantine, want string }{
 		"titles": {`"in.csv","skip":2,"delimiter":";","nulls":["-"]`, "Report\n\nid;n;m\n1;1;1\n007;x;2\n\" a;b \";y;-\n3;z;3\n", "q.jsonl", "id,n,m\n007,7,4\n\" a;b \",8,\n"},
 		"to CSV": {`"in.csv","delimiter":"|"`, "id|n|m\n007|x|2\n8|y|1.5\n3|z|3\n", "q.csv", "id,n,m\n007,7,4\n8,8,3\n"},
+		"quotes": {`"in.csv","quoted_nulls":false`, "id,n,m\n\"\",x,2\n,y,1\n3,z,3\n", "q.jsonl", "id,n,m\n\"\",7,4\n,8,2\n"},
 		"JSON":   {`"in.csv","format":"json"`, `[{"id":[1],"n":"x","m":2},{"id":[],"n":"y"},{"n":"z"}]`, "q.jsonl", "id,n,m\n[1],7,4\n[],8,\n"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -38,7 +38,8 @@ func (c *Command) records(ctx context.Context, path, format string) io.Reader {
 	}
 	rows := c.outputOf(ctx, reader+recordLines, quarantine)
 	if format == "csv" {
-		return c.outputOf(ctx, jsonLines+" | csv", engine.Input{Name: path, Reader: rows})
+		// The quotes keep an empty string apart from null.
+		return c.outputOf(ctx, jsonLines+" | csv quote=text", engine.Input{Name: path, Reader: rows})
 	}
 	return rows
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"time"
 
 	"github.com/headrace/headrace/internal/diag"
@@ -14,6 +15,8 @@ import (
 const (
 	programMemory = 12 << 20
 	startingHeap  = 4 << 20
+	// runtimeMemory is what the collector's limit counts beside the heap.
+	runtimeMemory = 8 << 20
 )
 
 func (f *flags) limits() (engine.Limits, error) {
@@ -24,8 +27,8 @@ func (f *flags) limits() (engine.Limits, error) {
 	return engine.Limits{Memory: budget, Overhead: programMemory + startingHeap, SpillDir: f.spillDir, FailOnBlocking: f.failOnBlocking}, err
 }
 
-// limitHeap makes the collector keep to the budget. Only a command that owns its process may do that.
-func limitHeap(budget int64) {
+// fitProcess keeps the whole process near the budget. Only a command that owns its process may do that.
+func fitProcess(budget int64) {
 	if budget == 0 {
 		budget = engine.DefaultMemory()
 		// A run that is over by then has no use for the room.
@@ -33,10 +36,21 @@ func limitHeap(budget int64) {
 	} else {
 		memory.ReleaseProgram()
 	}
-	debug.SetMemoryLimit(budget - programMemory)
-	// The buffers that a run starts with are no reason to collect. After that it makes little garbage,
-	// and its state holds few pointers, so collecting often is cheap and keeps the heap flat.
-	const untilFirst, afterwards = 300, 30
+	// The buffers that a run starts with are no reason to collect.
+	const untilFirst = 300
 	debug.SetGCPercent(untilFirst)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, afterwards)
+	debug.SetMemoryLimit(budget - programMemory)
+	runtime.AddCleanup(new([32]byte), paceCollector, budget)
+}
+
+// paceCollector runs after each collection. A run makes little garbage, and its state holds few pointers,
+// so collecting often is cheap and keeps the heap flat. The live heap includes pages that were given back
+// or never touched, so the limit stays above it, or the collector would never rest.
+func paceCollector(budget int64) {
+	const percent = 30
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(percent)
+	debug.SetMemoryLimit(max(budget-programMemory, int64(live[0].Value.Uint64())+runtimeMemory+budget/16))
+	runtime.AddCleanup(new([32]byte), paceCollector, budget)
 }

@@ -88,7 +88,7 @@ func (c *Command) newWorker(f *workerFlags) (*worker.Worker, error) {
 		return nil, err
 	}
 	if c.OwnsProcess {
-		limitHeap(limits.Memory)
+		fitProcess(limits.Memory)
 		debug.SetGCPercent(400) // batches are garbage at once, and little else is live
 	}
 	if f.state.Path == "" {

@@ -22,3 +22,14 @@ func touch(base unsafe.Pointer, stride uintptr, last uint32, indexes []int32) (j
 	}
 	return junk
 }
+
+// TouchAll brings a stretch of bytes into the cache.
+//
+//go:noinline
+func TouchAll(data []byte) (junk byte) {
+	const cacheLine = 64
+	for at := 0; at < len(data); at += cacheLine {
+		junk |= data[at]
+	}
+	return junk
+}

@@ -13,9 +13,9 @@ import (
 // each run, and claims from all of them what lies up to the least key at which a look ends. Nothing
 // unclaimed comes before that, so a worker can sort the claim by radix, in its cache, beside the others.
 type merger struct {
-	runs                []*Run
-	cursors             []*cursor
-	lookSize, batchSize int
+	runs      []*Run
+	cursors   []*cursor
+	batchSize int
 	// held is the cursors' buffers, which leave that much less for a step that takes the merged rows.
 	held memory.Holding
 }
@@ -63,11 +63,16 @@ func (s *Sorter) mergeToRun(t *flow.Task, m *merger) error {
 
 func (s *Sorter) newMerger(runs []*Run, room int64, onDisk int) *merger {
 	m := &merger{runs: runs, held: memory.Holding{Account: s.space.Memory}, batchSize: s.space.bufferSize(128, 256<<10)}
-	m.lookSize = max(m.batchSize/max(len(runs), 1), m.batchSize/128)
-	var buffered int64
+	var buffered, total int64
 	for _, run := range runs {
-		m.cursors = append(m.cursors, run.cursor(int(min(max(room/int64(max(onDisk, 1)), 64), 128<<10))))
-		buffered += int64(len(m.cursors[len(m.cursors)-1].buf))
+		total += run.size
+	}
+	for _, run := range runs {
+		// A run that holds much of the data has as much of each look, or its look would end first and keep all claims small.
+		share := float64(run.size) / float64(total)
+		c := run.cursor(int(min(max((room/int64(max(onDisk, 1))+int64(share*float64(room)))/2, 64), 128<<10)))
+		c.reach = max(int(share*float64(m.batchSize*(1+len(runs)/128))), m.batchSize/128)
+		m.cursors, buffered = append(m.cursors, c), buffered+int64(len(c.buf))
 	}
 	m.held.Set(buffered)
 	return m
@@ -79,7 +84,7 @@ func (m *merger) claim(a *memory.Arena) ([]byte, error) {
 		var bound []byte
 		bounded := false
 		for _, c := range m.cursors {
-			if err := c.look(m.lookSize); err != nil {
+			if err := c.look(c.reach); err != nil {
 				return nil, err
 			}
 			if last := keyOf(c.view[c.last:]); !c.endsInView() && (!bounded || isAfter(bound, last)) {

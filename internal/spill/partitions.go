@@ -6,11 +6,11 @@ const Fanout = 64
 // Partitions are runs on disk that records are dealt to by their hash. Different ones may be written at once.
 type Partitions [Fanout]*Run
 
-// NewPartitions returns empty partitions, one of about count sets that are written at once.
-func (s *Space) NewPartitions(count int) *Partitions {
+// NewPartitions returns empty partitions, of which the first parts are used, as one of about count sets that are written at once.
+func (s *Space) NewPartitions(count, parts int) *Partitions {
 	var p Partitions
 	for i := range p {
-		p[i] = s.NewRun(Fanout * count)
+		p[i] = s.NewRun(parts * count)
 	}
 	return &p
 }

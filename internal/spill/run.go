@@ -23,7 +23,7 @@ type Run struct {
 	spilled   bool
 }
 
-// segment is whole records, in memory or else in an extent.
+// segment is whole records in memory, or else an extent.
 type segment struct {
 	data []byte
 	extent
@@ -85,20 +85,31 @@ func (r *Run) seal() (err error) {
 }
 
 func (r *Run) write(data []byte, count int64) error {
-	written, err := r.space.write(data)
 	if !r.spilled {
 		r.spilled = true
 		r.space.runs.Add(1)
 	}
+	for len(data) > 0 {
+		// A spool's segments stay whole records, for KeepLast.
+		written, err := r.space.write(data, r.onDisk)
+		if err != nil {
+			return err
+		}
+		r.addExtent(written, count)
+		data, count = data[written.size:], 0
+	}
+	return nil
+}
+
+func (r *Run) addExtent(written extent, count int64) {
 	// Joining neighbours keeps the list short, and a limit on that lets KeepLast drop some.
 	if last := len(r.segments) - 1; last >= 0 && r.segments[last].size < 64<<20 {
 		if s := &r.segments[last]; s.file == written.file && s.at+s.size == written.at {
 			s.size, s.count = s.size+written.size, s.count+count
-			return err
+			return
 		}
 	}
 	r.segments = append(r.segments, segment{extent: written, count: count})
-	return err
 }
 
 // End finishes the writing.
@@ -109,7 +120,7 @@ func (r *Run) End() error {
 	return err
 }
 
-// KeepLast frees early records, as long as at least count remain.
+// KeepLast frees a spool's early records, as long as at least count remain.
 func (r *Run) KeepLast(count int64) {
 	for len(r.segments) > 0 && r.count-r.segments[0].count >= count {
 		first := r.segments[0]
@@ -118,7 +129,7 @@ func (r *Run) KeepLast(count int64) {
 	}
 }
 
-// Free gives the run's memory back, once nothing reads it.
+// Free gives the run's memory and its room on disk back, once nothing reads it.
 func (r *Run) Free() {
 	for _, s := range r.segments {
 		r.free(s)
@@ -127,6 +138,9 @@ func (r *Run) Free() {
 }
 
 func (r *Run) free(s segment) {
+	if s.file != nil {
+		r.space.release(s.extent)
+	}
 	r.space.Memory.Release(int64(cap(s.data)))
 	memory.Free(s.data)
 }
@@ -138,6 +152,8 @@ type cursor struct {
 	rest []segment
 	view []byte
 	buf  []byte
+	// reach is how far a merger looks.
+	reach int
 	// whole is how much of view is known to be whole records, and last is where the last of them starts.
 	whole, last int
 }
@@ -154,6 +170,8 @@ func (r *Run) cursor(bufferSize int) *cursor {
 func (c *cursor) look(size int) error {
 	for {
 		need := headerSize
+		// Each record's place depends on the one before, so their cache misses would not overlap.
+		memory.TouchAll(c.view[c.whole:max(min(size, len(c.view)), c.whole)])
 		for c.whole < size && len(c.view)-c.whole >= headerSize {
 			if need = recordSize(c.view[c.whole:]); len(c.view)-c.whole < need {
 				break

@@ -28,6 +28,8 @@ type Space struct {
 type file struct {
 	File
 	size int64
+	// spare lists the stretches that are no longer needed, under the space's lock.
+	spare []extent
 }
 
 // extent is a stretch of a file.
@@ -36,19 +38,42 @@ type extent struct {
 	at, size int64
 }
 
-func (s *Space) write(data []byte) (extent, error) {
+// write stores data, or with reuse perhaps only its start. Writing over spare room keeps the files small,
+// and costs the system far less than new pages do.
+func (s *Space) write(data []byte, reuse bool) (extent, error) {
 	f, err := s.borrow()
 	if err != nil {
 		return extent{}, err
 	}
-	written := extent{f, f.size, int64(len(data))}
-	_, err = f.WriteAt(data, f.size)
-	f.size += written.size
+	s.mu.Lock()
+	written := f.place(int64(len(data)), reuse)
+	s.mu.Unlock()
+	_, err = f.WriteAt(data[:written.size], written.at)
 	s.bytes.Add(written.size)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.idle = append(s.idle, f)
 	return written, s.failure(err)
+}
+
+func (f *file) place(size int64, reuse bool) extent {
+	last := len(f.spare) - 1
+	if !reuse || last < 0 {
+		f.size += size
+		return extent{f, f.size - size, size}
+	}
+	room := &f.spare[last]
+	placed := extent{f, room.at, min(size, room.size)}
+	if room.at, room.size = room.at+placed.size, room.size-placed.size; room.size == 0 {
+		f.spare = f.spare[:last]
+	}
+	return placed
+}
+
+func (s *Space) release(e extent) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e.file.spare = append(e.file.spare, e)
 }
 
 func (s *Space) borrow() (*file, error) {

@@ -69,10 +69,10 @@ func (h *hashing) take(t *flow.Task, b *column.Batch) error {
 }
 
 func (n *lookupCounts) addKeys(hashed *keys.Hashed, fresh []int32) {
-	const perKey = 24
+	const countedPerKey = 24
 	n.keys += int64(len(fresh))
 	for _, row := range fresh {
-		n.keyBytes += perKey + hashed.Keys.Bits[row]>>32
+		n.keyBytes += countedPerKey + hashed.Keys.Bits[row]>>32
 	}
 }
 
@@ -80,7 +80,7 @@ func (n *lookupCounts) addKeys(hashed *keys.Hashed, fresh []int32) {
 func (h *hashing) evict(a *memory.Arena) error {
 	ix, mark := &h.index, a.Mark
 	defer ix.free()
-	h.spilled, h.counts.keys, h.counts.keyBytes = h.binder.Spill.NewPartitions(1), 0, 0
+	h.spilled, h.counts.keys, h.counts.keyBytes = h.binder.Spill.NewPartitions(1, spill.Fanout), 0, 0
 	total := ix.table.Len()
 	if h.How.pairs() {
 		total = len(ix.keyOf)
@@ -108,7 +108,7 @@ func (h *hashing) evict(a *memory.Arena) error {
 
 func (h *hashing) spillLookup(a *memory.Arena, hashed keys.Hashed, values column.Vector, first int64) error {
 	all := column.EveryRow(a, len(values.Bits))
-	return deal(a, h.spilled, spill.Records{Keys: recordKeys(a, first, hashed.Keys, all), Values: values}, &hashed, 1)
+	return deal(a, h.spilled, spill.Records{Keys: recordKeys(a, first, hashed.Keys, all), Values: values}, &hashed, 1, spill.Fanout)
 }
 
 func (h *hashing) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {

@@ -32,9 +32,11 @@ func (ix *index) size() int64 {
 	return ix.table.Size() + memory.SizeOf(ix.counts)*3/2 + ix.rows.Size() + 2*memory.SizeOf(ix.keyOf)
 }
 
+// These are the bytes that an index takes beside the cells.
+const perKey, perRow = 40, 8
+
 // reserve makes room for more rows, unless that would pass the budget or allowance and force is not set.
 func (ix *index) reserve(count int, pairs bool, allowance int64, force bool) bool {
-	const perKey, perRow = 40, 8
 	capacity, rows := ix.table.Capacity(), cap(ix.keyOf)
 	needed := ix.size()
 	// Small tables grow in long strides, which cost fewer moves; large ones waste less.

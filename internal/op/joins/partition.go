@@ -36,8 +36,8 @@ func hashRecords(a *memory.Arena, records spill.Records) keys.Hashed {
 	return keys.Hash(a, equality)
 }
 
-func deal(a *memory.Arena, to *spill.Partitions, records spill.Records, hashed *keys.Hashed, round int) error {
-	for part, rows := range hashed.Deal(a, column.EveryRow(a, records.Len()), round, spill.Fanout) {
+func deal(a *memory.Arena, to *spill.Partitions, records spill.Records, hashed *keys.Hashed, round, parts int) error {
+	for part, rows := range hashed.Deal(a, column.EveryRow(a, records.Len()), round, parts) {
 		if err := to.Add(part, records, rows); err != nil {
 			return err
 		}
@@ -83,6 +83,9 @@ func (r *replay) run(lookup, input *spill.Run, round int) error {
 	if lookup.Len() == 0 && (input == nil || input.Len() == 0) {
 		return nil
 	}
+	if input != nil {
+		defer input.Free()
+	}
 	err := r.match(lookup, input, round == lastRound)
 	if !errors.Is(err, errTooLarge) {
 		return err
@@ -111,6 +114,10 @@ func (r *replay) match(lookup, input *spill.Run, isOneKey bool) error {
 	var found lookupCounts
 	slice, pairs, lookupTask := uint32(0), r.How.pairs(), r.t.Aside(r.t.Worker)
 	defer r.clear()
+	// Growing by steps would take time, and room that may not be there.
+	if indexSize(lookup, pairs) <= r.allowance {
+		r.ix.reserve(int(lookup.Len()), pairs, r.allowance, false)
+	}
 	err := spill.Each(lookupTask, lookup.Reader(), func(records spill.Records) error {
 		if !r.ix.reserve(records.Len(), pairs, r.allowance, r.ix.table.Len() == 0 || !pairs && isOneKey) {
 			if !isOneKey {
@@ -141,6 +148,11 @@ func (r *replay) match(lookup, input *spill.Run, isOneKey bool) error {
 	return r.probe(input, slice, matches, true)
 }
 
+// indexSize is about the most that an index of a partition takes.
+func indexSize(lookup *spill.Run, pairs bool) int64 {
+	return lookup.Size() + lookup.Len()*(perKey+perRow*int64(column.Bit(pairs)))
+}
+
 func (r *replay) clear() {
 	r.ix.free()
 	r.ordinals = r.ordinals[:0]
@@ -148,20 +160,28 @@ func (r *replay) clear() {
 
 func (r *replay) split(lookup, input *spill.Run, round int) error {
 	var sides [2]spill.Partitions
+	// Each part leaves a run to merge, so the first split makes no more than it takes.
+	parts := spill.Fanout
+	if round == 2 {
+		parts = int(min(2+indexSize(lookup, r.How.pairs())*5/4/max(r.allowance, 1), spill.Fanout))
+	}
 	for i, run := range []*spill.Run{lookup, input} {
 		if run == nil {
 			continue
 		}
-		sides[i] = *r.binder.Spill.NewPartitions(r.t.Workers)
+		sides[i] = *r.binder.Spill.NewPartitions(r.t.Workers, parts)
 		err := spill.Each(r.t, run.Reader(), func(records spill.Records) error {
 			hashed := hashRecords(r.t.Arena, records)
-			return deal(r.t.Arena, &sides[i], records, &hashed, round)
+			return deal(r.t.Arena, &sides[i], records, &hashed, round, parts)
 		})
 		if err := cmp.Or(err, sides[i].End()); err != nil {
 			return err
 		}
 	}
-	for part := range spill.Fanout {
+	if input != nil {
+		input.Free()
+	}
+	for part := range parts {
 		if err := r.run(sides[0][part], sides[1][part], round+1); err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ type Dealer struct {
 
 // NewDealer returns a dealer whose lanes start at firstLane.
 func NewDealer(b *op.Binder, firstLane int) *Dealer {
-	return &Dealer{b.Spill.NewPartitions(1), firstLane, min(b.Workers, 8)}
+	return &Dealer{b.Spill.NewPartitions(1, spill.Fanout), firstLane, min(b.Workers, 8)}
 }
 
 // Lanes is what the step has to ask for.

@@ -210,7 +210,7 @@ func (o *operator) replay(t *flow.Task, partition *spill.Run, round int) error {
 	}
 	l := o.newLane(t.Workers, o.binder.Memory.Share()*3/4/int64(t.Workers))
 	l.mustStart = true
-	overflow, run, births := o.binder.Spill.NewPartitions(t.Workers), o.binder.Spill.NewRun(t.Workers), o.binder.Spill.NewRun(t.Workers)
+	overflow, run, births := o.binder.Spill.NewPartitions(t.Workers, spill.Fanout), o.binder.Spill.NewRun(t.Workers), o.binder.Spill.NewRun(t.Workers)
 	err := spill.Each(t, partition.Reader(), func(records spill.Records) error {
 		w, err := o.prepare(o.restore(t.Arena, records))
 		if err != nil {
@@ -228,7 +228,7 @@ func (o *operator) replay(t *flow.Task, partition *spill.Run, round int) error {
 		}
 		return o.postpone(t, w, 0, run)
 	})
-	if err == nil {
+	if partition.Free(); err == nil {
 		err = cmp.Or(overflow.End(), o.late.AddRun(run), o.births.AddRun(births), o.retire(t, l))
 	}
 	for i := 0; i < len(overflow) && err == nil; i++ {

@@ -10,23 +10,21 @@ import (
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/simd"
 )
 
 // short is a key of up to 15 bytes with its length in the last one, or else a long key's digest.
-type short struct{ lo, hi uint64 }
+type short = simd.Key
 
-const (
-	longestShort = 15
-	longMark     = 0xff << 56
-)
+const longestShort = 15
 
-func (s short) isLong() bool { return s.hi >= longMark }
+func isLong(s short) bool { return s.Hi >= simd.Digest }
 
 // The seeds differ by process, so that no input is slow for everyone. No result depends on them.
 var seedLo, seedHi = rand.Uint64(), rand.Uint64()
 
-func (s short) hash() uint32 {
-	hi, lo := bits.Mul64(s.lo^seedLo, s.hi^seedHi)
+func hashOf(s short) uint32 {
+	hi, lo := bits.Mul64(s.Lo^seedLo, s.Hi^seedHi)
 	return uint32((hi ^ lo) * 0x9e3779b97f4a7c15 >> 32)
 }
 
@@ -47,7 +45,7 @@ func Hash(a *memory.Arena, keys column.Vector) Hashed {
 	for row := 0; row < len(keys.Bits); row++ {
 		if row += hashShort(keys.Data[:cap(keys.Data)], keys.Bits[row:], h.shorts[row:], h.hashes[row:]); row < len(keys.Bits) {
 			h.shorts[row] = shorten(keys.Bytes(row))
-			h.hashes[row] = h.shorts[row].hash()
+			h.hashes[row] = hashOf(h.shorts[row])
 		}
 	}
 	return h
@@ -63,15 +61,15 @@ func hashShort(data []byte, spans []int64, shorts []short, hashes []uint32) int 
 			return row
 		}
 		window, mask := (*[16]byte)(unsafe.Add(base, start)), &shortMasks[size]
-		s := short{binary.LittleEndian.Uint64(window[:]) & mask.lo, binary.LittleEndian.Uint64(window[8:])&mask.hi | size<<56}
-		shorts[row], hashes[row] = s, s.hash()
+		s := short{Lo: binary.LittleEndian.Uint64(window[:]) & mask.Lo, Hi: binary.LittleEndian.Uint64(window[8:])&mask.Hi | size<<56}
+		shorts[row], hashes[row] = s, hashOf(s)
 	}
 	return len(spans)
 }
 
 var shortMasks = func() (masks [16]short) {
 	for size := range masks {
-		masks[size] = short{1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
+		masks[size] = short{Lo: 1<<(8*size) - 1, Hi: 1<<(8*max(size-8, 0)) - 1}
 	}
 	return masks
 }()
@@ -79,11 +77,11 @@ var shortMasks = func() (masks [16]short) {
 func shorten(key []byte) short {
 	if len(key) > longestShort {
 		digest := xxh3.Hash128(key)
-		return short{digest.Lo, digest.Hi | longMark}
+		return short{Lo: digest.Lo, Hi: digest.Hi | simd.Digest}
 	}
 	var padded [16]byte
 	padded[15] = byte(copy(padded[:], key))
-	return short{binary.LittleEndian.Uint64(padded[:]), binary.LittleEndian.Uint64(padded[8:])}
+	return short{Lo: binary.LittleEndian.Uint64(padded[:]), Hi: binary.LittleEndian.Uint64(padded[8:])}
 }
 
 // Part deals a row to one of count parts by its key. Each round deals anew, so a part can be split again.

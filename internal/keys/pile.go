@@ -1,7 +1,6 @@
 package keys
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/headrace/headrace/internal/column"
@@ -47,47 +46,59 @@ func (p *Pile) Add(text []byte) int32 {
 
 // At returns a string, which must not be changed.
 func (p *Pile) At(index int32) []byte {
-	at := p.places[uint32(index)/placesPerPage][uint32(index)%placesPerPage]
+	at := p.placeOf(index)
 	return p.pages[at.page][at.offset:][:at.size]
 }
 
 // Gather copies some strings into one vector, of which only Bits and Data are set.
 func (p *Pile) Gather(a *memory.Arena, indexes []int32) column.Vector {
 	const stride = 32
-	spans, data := memory.Scratch[int64](a, len(indexes))[:0], a.Bytes(stride * len(indexes))[:0]
-	var room [memory.TouchBlock]place
-	for block := range slices.Chunk(indexes, len(room)) {
-		places, size := room[:len(block)], 0
-		p.fetch(block, places)
-		for _, at := range places {
-			size += int(at.size)
+	places, size := p.locate(a, indexes)
+	spans, data := memory.Scratch[int64](a, len(indexes))[:0], a.Bytes(size)[:0]
+	var ends [memory.TouchBlock]unsafe.Pointer
+	memory.Ahead(len(places), len(ends)/2, func(start, end int) {
+		for i, at := range places[start:end] {
+			text := p.pages[at.page][at.offset:][:max(at.size, stride)]
+			ends[2*i], ends[2*i+1] = unsafe.Pointer(&text[0]), unsafe.Pointer(&text[len(text)-1])
 		}
-		data = a.Grow(data, size)
-		for _, at := range places {
-			from, end := p.pages[at.page][at.offset:], len(data)
-			if spans, data = append(spans, simd.Span(end, int(at.size))), data[:end+int(at.size)]; at.size <= stride {
+		memory.TouchEach(ends[:2*(end-start)])
+	}, func(start, end int) bool {
+		for _, at := range places[start:end] {
+			from, to := p.pages[at.page][at.offset:], len(data)
+			if spans, data = append(spans, simd.Span(to, int(at.size))), data[:to+int(at.size)]; at.size <= stride {
 				head := [stride]byte(from[:stride])
-				*(*[stride]byte)(data[end : end+stride]) = head
+				*(*[stride]byte)(data[to : to+stride]) = head
 			} else {
-				copy(data[end:], from)
+				copy(data[to:], from)
 			}
 		}
-	}
+		return true
+	})
 	return column.Vector{Bits: spans, Data: data}
 }
 
-// fetch loads the places, and then touches the strings, in passes so short that their cache misses overlap.
-//
-//go:noinline
-func (p *Pile) fetch(indexes []int32, places []place) (junk byte) {
-	all, pages := p.places, p.pages
-	for i, index := range indexes[:len(places)] {
-		places[i] = all[uint32(index)/placesPerPage][uint32(index)%placesPerPage]
-	}
-	for _, at := range places {
-		junk |= *(*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(pages[at.page])), at.offset))
-	}
-	return junk
+// locate returns the places of some strings, and their total size.
+func (p *Pile) locate(a *memory.Arena, indexes []int32) (places []place, size int) {
+	words := memory.Scratch[uint32](a, 3*len(indexes))
+	places = unsafe.Slice((*place)(unsafe.Pointer(unsafe.SliceData(words))), len(indexes))
+	var next [memory.TouchBlock]unsafe.Pointer
+	memory.Ahead(len(indexes), len(next), func(start, end int) {
+		for i, index := range indexes[start:end] {
+			next[i] = unsafe.Pointer(p.placeOf(index))
+		}
+		memory.TouchEach(next[:end-start])
+	}, func(start, end int) bool {
+		for i := start; i < end; i++ {
+			places[i] = *p.placeOf(indexes[i])
+			size += int(places[i].size)
+		}
+		return true
+	})
+	return places, size
+}
+
+func (p *Pile) placeOf(index int32) *place {
+	return &p.places[uint32(index)/placesPerPage][uint32(index)%placesPerPage]
 }
 
 // Free empties the pile and gives its memory back.

@@ -2,25 +2,30 @@ package memory
 
 import "unsafe"
 
-// TouchBlock is how many elements to Touch at a time, so that they are still at hand when they are used.
-const TouchBlock = 256
+// TouchBlock is how many places to touch at a time. A processor drops the hints of a longer burst.
+const TouchBlock = 32
 
-// Touch brings some elements into the cache, in a loop so short that many of their misses overlap.
-// It uses real loads, since processors drop prefetch hints when they are busy. The indexes may be out of range.
-func Touch[T any](items []T, indexes []int32) {
-	var item T
-	const fitsCache = 256 << 10
-	if SizeOf(items) > fitsCache {
-		touch(unsafe.Pointer(&items[0]), unsafe.Sizeof(item), uint32(len(items)-1), indexes)
+// Ahead goes through count items in blocks. It calls touch for each block before use for the one
+// before, so that the cache misses pass while there is work to do. use may stop it.
+func Ahead(count, block int, touch func(start, end int), use func(start, end int) (goOn bool)) {
+	touch(0, min(block, count))
+	for start := 0; start < count; start += block {
+		end := min(start+block, count)
+		if touch(end, min(end+block, count)); !use(start, end) {
+			return
+		}
 	}
 }
 
-//go:noinline
-func touch(base unsafe.Pointer, stride uintptr, last uint32, indexes []int32) (junk byte) {
-	for _, index := range indexes {
-		junk |= *(*byte)(unsafe.Add(base, uintptr(min(uint32(index), last))*stride))
+// FitsCache reports whether so many bytes are likely to stay in a core's cache, which makes touching them a waste.
+func FitsCache(size int64) bool { return size <= 256<<10 }
+
+// Touch starts to bring the items at some indexes, each times stride, into the cache.
+func Touch[T any](items []T, stride int, indexes []int32) {
+	var item T
+	if len(items) > 0 {
+		touch(unsafe.Pointer(&items[0]), uintptr(stride)*unsafe.Sizeof(item), indexes)
 	}
-	return junk
 }
 
 // TouchAll brings a stretch of bytes into the cache.

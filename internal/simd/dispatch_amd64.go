@@ -91,3 +91,13 @@ func indexPairsAVX2(data *byte, base, limit int, first, last byte, gap int, offs
 func indexPairs(data []byte, base int, first, last byte, gap int, offsets []uint32) []uint32 {
 	return offsets[:indexPairsAVX2(&data[0], base, base+len(data), first, last, gap, &offsets[:1][0])]
 }
+
+//go:noescape
+func probeAVX2(p *Probe, rows *int32, count int, others *int32) (missed int)
+
+func probe(p *Probe, rows, others []int32) int {
+	if level == Portable {
+		return probePortable(p, rows, others)
+	}
+	return probeAVX2(p, &rows[0], len(rows), &others[0])
+}

@@ -25,3 +25,5 @@ func indexBlocks([]byte, int, byte, []uint32) []uint32 { panic("there is only th
 func indexPairs(_ []byte, _ int, _, _ byte, _ int, offsets []uint32) []uint32 { return offsets }
 
 func parseNumbersFast([]byte, []int64, byte, []int64, []byte) int { return 0 }
+
+func probe(p *Probe, rows, others []int32) int { return probePortable(p, rows, others) }

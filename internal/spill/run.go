@@ -47,17 +47,38 @@ func (r *Run) Size() int64 { return r.size }
 // Add appends a record.
 func (r *Run) Add(key, value []byte) error {
 	size := headerSize + len(key) + len(value)
+	if err := r.admit(size); err != nil {
+		return err
+	}
+	r.open = appendRecord(r.open, key, value)
+	return nil
+}
+
+func (r *Run) addRecord(record []byte) error {
+	if err := r.admit(len(record)); err != nil {
+		return err
+	}
+	r.open = append(r.open, record...)
+	return nil
+}
+
+// admit counts a record that is about to be appended to open.
+func (r *Run) admit(size int) (err error) {
+	if len(r.open)+size > min(r.openSize, cap(r.open)) {
+		err = r.makeRoom(size)
+	}
+	r.openCount, r.count, r.size = r.openCount+1, r.count+1, r.size+int64(size)
+	return err
+}
+
+func (r *Run) makeRoom(size int) (err error) {
 	if len(r.open)+size > r.openSize {
-		if err := r.seal(); err != nil {
-			return err
-		}
+		err = r.seal()
 	}
 	if r.open == nil && (r.onDisk || r.count > 0) {
 		r.open = make([]byte, 0, r.openSize)
 	}
-	r.open = appendRecord(r.open, key, value)
-	r.openCount, r.count, r.size = r.openCount+1, r.count+1, r.size+int64(size)
-	return nil
+	return err
 }
 
 // AddValues appends a record with no key for each of values, such as packed rows.

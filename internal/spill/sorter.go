@@ -1,8 +1,6 @@
 package spill
 
 import (
-	"iter"
-	"slices"
 	"sync"
 
 	"github.com/headrace/headrace/internal/flow"
@@ -123,39 +121,29 @@ func (s *Sorter) flush(b *buffer) error {
 	}
 	run := s.space.NewRun(len(s.buffers))
 	if s.space.Memory.Reserve(int64(size)) {
-		sorted := memory.Make[byte](size)[:0]
-		for record := range b.records(entries) {
-			sorted = append(sorted, record...)
-		}
-		run.segments, run.count, run.size = []segment{{data: sorted}}, int64(len(entries)), int64(size)
-	} else {
-		for record := range b.records(entries) {
-			key := keyOf(record)
-			if err := run.Add(key, record[headerSize+len(key):]); err != nil {
-				return err
-			}
-		}
+		run.open, run.openSize, run.onDisk = memory.Make[byte](size)[:0], size, false
 	}
-	b.data, b.count = b.data[:0], 0
+	var err error
+	var lines [memory.TouchBlock]int32
+	// The records lie all over the buffer.
+	memory.Ahead(len(entries), len(lines)/3, func(start, end int) {
+		for i, e := range entries[start:end] {
+			lines[3*i], lines[3*i+1], lines[3*i+2] = int32(e.at), int32(e.at+e.size/2), int32(e.at+e.size-1)
+		}
+		memory.Touch(b.data, 1, lines[:3*(end-start)])
+	}, func(start, end int) bool {
+		for i := start; i < end && err == nil; i++ {
+			err = run.addRecord(b.data[entries[i].at:][:entries[i].size])
+		}
+		return err == nil
+	})
+	if b.data, b.count = b.data[:0], 0; err != nil {
+		return err
+	}
+	if !run.onDisk {
+		run.segments, run.open = []segment{{data: run.open}}, nil
+	}
 	return s.AddRun(run)
-}
-
-// records yields the entries' records, having touched both ends of several, since they lie all over the buffer.
-func (b *buffer) records(entries []entry) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		var ends [memory.TouchBlock]int32
-		for block := range slices.Chunk(entries, len(ends)/2) {
-			for i, e := range block {
-				ends[2*i], ends[2*i+1] = int32(e.at), int32(e.at+e.size-1)
-			}
-			memory.Touch(b.data, ends[:2*len(block)])
-			for _, e := range block {
-				if !yield(b.data[e.at:][:e.size]) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // AddRun ends and takes a run that is already in order. Calls may overlap.

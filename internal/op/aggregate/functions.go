@@ -44,7 +44,7 @@ type perGroup[T any] struct{ of []T }
 
 func (p *perGroup[T]) grow(capacity int) { p.of = memory.Resize(p.of, capacity) }
 
-func (p *perGroup[T]) touch(ids []int32) { memory.Touch(p.of, ids) }
+func (p *perGroup[T]) touch(ids []int32) { memory.Touch(p.of, 1, ids) }
 
 func (p *perGroup[T]) size() int64 { return memory.SizeOf(p.of) }
 

@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
@@ -105,7 +104,7 @@ func (s *state) Grow(capacity int) {
 	}
 }
 
-func (s *state) Update(_ *flow.Task, r *keyed.Rows) error {
+func (s *state) Update(_ *flow.Task, r *keyed.Rows) (err error) {
 	if len(r.Fresh) > 0 && len(s.key) > 0 {
 		cells := &column.Batch{Len: r.Batch.Len, Columns: r.Batch.Pick(s.key).Columns, Arena: r.Batch.Arena}
 		cells.Hidden[column.Rank] = r.Batch.Hidden[column.Rank]
@@ -114,27 +113,31 @@ func (s *state) Update(_ *flow.Task, r *keyed.Rows) error {
 			s.keyCells.Add(packed.Bytes(i))
 		}
 	}
-	const fitsCache = 1 << 13
-	if s.keyCells.Len() <= fitsCache {
-		return s.add(r, nil)
+	if memory.FitsCache(s.Size()) {
+		return s.add(r)
 	}
-	block, a := *r, r.Batch.Arena
-	ids, places := memory.Scratch[int32](a, memory.TouchBlock), memory.Scratch[int32](a, memory.TouchBlock)
-	for block.Rows = range slices.Chunk(r.Rows, memory.TouchBlock) {
-		for i, row := range block.Rows {
-			ids[i], places[i] = r.IDs[row], r.IDs[row]*int32(s.width)
-		}
-		memory.Touch(s.words, places[:len(block.Rows)])
-		if err := s.add(&block, ids[:len(block.Rows)]); err != nil {
-			return err
+	block, ids := *r, r.IDs
+	if len(r.Rows) < len(ids) {
+		ids = memory.Scratch[int32](r.Batch.Arena, len(r.Rows))
+		for i, row := range r.Rows {
+			ids[i] = r.IDs[row]
 		}
 	}
-	return nil
+	memory.Ahead(len(ids), memory.TouchBlock, func(start, end int) {
+		memory.Touch(s.words, s.width, ids[start:end])
+		for _, a := range s.accumulators {
+			a.touch(ids[start:end])
+		}
+	}, func(start, end int) bool {
+		block.Rows = r.Rows[start:end]
+		err = s.add(&block)
+		return err == nil
+	})
+	return err
 }
 
-func (s *state) add(r *keyed.Rows, ids []int32) error {
+func (s *state) add(r *keyed.Rows) error {
 	for i, a := range s.accumulators {
-		a.touch(ids)
 		var cells column.Vector
 		if input := s.results[i].input; input >= 0 {
 			cells = r.Inputs[input]

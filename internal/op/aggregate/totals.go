@@ -88,7 +88,7 @@ func (s *sums) grow(capacity int) {
 	}
 }
 
-func (s *sums) touch(ids []int32) { memory.Touch(s.rest, ids) }
+func (s *sums) touch(ids []int32) { memory.Touch(s.rest, 1, ids) }
 
 func (s *sums) size() int64 { return memory.SizeOf(s.rest) }
 

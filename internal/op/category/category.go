@@ -128,7 +128,7 @@ func (s *Set) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 }
 
 func (s *Set) number(b *column.Batch, hashed *keys.Hashed, rows, ids []int32) *column.RowError {
-	unknown := s.table.Find(b.Arena, hashed, rows, ids)
+	unknown := s.table.Find(hashed, rows, ids, b.Rows())
 	for len(unknown) > 0 && s.table.Len() < s.room {
 		if s.table.Len() == s.table.Capacity() {
 			s.table.Grow(min(max(2*s.table.Len(), 64), s.room))
@@ -143,7 +143,7 @@ func (s *Set) number(b *column.Batch, hashed *keys.Hashed, rows, ids []int32) *c
 			}
 		}
 		s.memory.Set(s.table.Size() + s.nameBytes + memory.SizeOf(s.Names))
-		unknown = s.table.Find(b.Arena, hashed, unknown, ids)
+		unknown = s.table.Find(hashed, unknown, ids, b.Rows())
 	}
 	switch {
 	case len(unknown) == 0:

@@ -115,7 +115,7 @@ func (ix *index) find(a *memory.Arena, hashed *keys.Hashed, rows []int32) []int3
 	if len(rows) < len(ids) {
 		column.Fill(ids, -1)
 	}
-	ix.table.Find(a, hashed, rows, ids)
+	ix.table.Find(hashed, rows, ids, memory.Scratch[int32](a, len(rows))[:0])
 	for i := 0; ix.matched != nil && i < len(ids); i++ {
 		if ids[i] >= 0 && !ix.matched[ids[i]].Load() {
 			ix.matched[ids[i]].Store(true)

@@ -32,13 +32,12 @@ type lane struct {
 // find numbers the rows whose keys the lane already has, and lists the others. A key's number never
 // changes, so workers do this side by side, before their turn.
 func (l *lane) find(w *work, rows []int32) []int32 {
-	a := w.Batch.Arena
-	unknown := memory.Scratch[int32](a, len(rows))[:0]
+	// A writer waits for no more than one block.
+	const blockRows = 1024
+	unknown := memory.Scratch[int32](w.Batch.Arena, len(rows))[:0]
 	l.latch.read(func() { w.seen = l.table.Len() })
-	for block := range slices.Chunk(rows, 2*memory.TouchBlock) {
-		mark := a.Mark
-		l.latch.read(func() { unknown = append(unknown, l.table.Find(a, &w.hashed, block, w.IDs)...) })
-		a.Rewind(mark)
+	for block := range slices.Chunk(rows, blockRows) {
+		l.latch.read(func() { unknown = l.table.Find(&w.hashed, block, w.IDs, unknown) })
 	}
 	return unknown
 }
@@ -58,7 +57,7 @@ func (l *lane) update(t *flow.Task, w *work, rows, unknown []int32) error {
 	}
 	// Keys that came since find are still to be found, unless the table was already closed then.
 	if len(unknown) > 0 && (w.seen < known || len(fresh) > 0) {
-		unknown = l.table.Find(a, &w.hashed, unknown, w.IDs)
+		unknown = l.table.Find(&w.hashed, unknown, w.IDs, memory.Scratch[int32](a, len(unknown))[:0])
 	}
 	w.fresh = w.fresh[:len(w.fresh)+len(fresh)]
 	if len(unknown) > 0 {

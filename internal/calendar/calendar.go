@@ -21,29 +21,27 @@ const (
 	epochShift = 719468
 )
 
+// Adding so many eras makes every year and day positive, which saves the branches of flooring.
+const erasBefore = 1 << 32
+
 // Days returns the date of a day in the proleptic Gregorian calendar.
 func Days(year, month, day int) int64 {
-	if month <= 2 {
-		year, month = year-1, month+12
-	}
-	era := FloorDiv(int64(year), 400)
-	yearOfEra := int64(year) - era*400
-	dayOfYear := int64((153*(month-3)+2)/5 + day - 1)
-	return era*daysPerEra + yearOfEra*365 + yearOfEra/4 - yearOfEra/100 + dayOfYear - epochShift
+	early := uint64(int64(month)-3) >> 63
+	years, sinceMarch := uint64(int64(year)+400*erasBefore)-early, uint32(month)+12*uint32(early)-3
+	centuries := years / 100
+	return int64(years*1461/4-centuries+centuries/4) + int64((153*sinceMarch+2)/5) + int64(day) - 1 - epochShift - erasBefore*daysPerEra
 }
 
-// Civil is the inverse of Days.
+// Civil is the inverse of Days, after Neri and Schneider, "Euclidean affine functions and their
+// application to calendar algorithms".
 func Civil(days int64) (year, month, day int) {
-	era := FloorDiv(days+epochShift, daysPerEra)
-	dayOfEra := uint32(days + epochShift - era*daysPerEra)
-	yearOfEra := (dayOfEra - dayOfEra/1460 + dayOfEra/36524 - dayOfEra/146096) / 365
-	dayOfYear := dayOfEra - (365*yearOfEra + yearOfEra/4 - yearOfEra/100)
-	sinceMarch := (5*dayOfYear + 2) / 153
-	year, month, day = int(era*400)+int(yearOfEra), int(sinceMarch)+3, int(dayOfYear-(153*sinceMarch+2)/5)+1
-	if month > 12 {
-		year, month = year+1, month-12
-	}
-	return year, month, day
+	quarters := 4*uint64(days+epochShift+erasBefore*daysPerEra) + 3
+	century := quarters / daysPerEra
+	years := 2939745 * (quarters - century*daysPerEra | 3)
+	dayOfYear := uint32(years) / (2939745 * 4)
+	months, late := 2141*dayOfYear+197913, (305-dayOfYear)>>31
+	year = int(int64(100*century+years>>32) + int64(late) - 400*erasBefore)
+	return year, int(months>>16 - 12*late), int(months&0xffff/2141) + 1
 }
 
 // DaysInMonth counts the days of a month.

@@ -1,6 +1,9 @@
 package calendar
 
-import "strconv"
+import (
+	"encoding/binary"
+	"strconv"
+)
 
 // Moment is a parsed date or timestamp.
 type Moment struct {
@@ -87,12 +90,11 @@ func readOffset(text []byte) (offset int64, rest []byte, ok bool) {
 // AppendDate prints YYYY-MM-DD.
 func AppendDate(dst []byte, days int64) []byte {
 	year, month, day := Civil(days)
-	if year < 0 || year > 9999 {
-		dst = strconv.AppendInt(dst, int64(year), 10)
-	} else {
-		dst = appendTwo(appendTwo(dst, year/100), year%100)
+	if uint(year) > 9999 {
+		return appendTwo(append(appendTwo(append(strconv.AppendInt(dst, int64(year), 10), '-'), month), '-'), day)
 	}
-	return appendTwo(append(appendTwo(append(dst, '-'), month), '-'), day)
+	head := spellTwo(year/100) | spellTwo(year%100)<<16 | '-'<<32 | spellTwo(month)<<40 | '-'<<56
+	return binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint64(dst, head), uint16(spellTwo(day)))
 }
 
 // AppendDateTime prints YYYY-MM-DDTHH:MM:SS, with six fraction digits unless all are zero.
@@ -116,4 +118,12 @@ func AppendTimestamp(dst []byte, micros int64) []byte {
 	return append(dst, 'Z')
 }
 
-func appendTwo(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
+// spellTwo spells a number below 100 in two bytes, the first one lowest.
+func spellTwo(n int) uint64 {
+	tens := uint64(n) * 103 >> 10
+	return tens | (uint64(n)-10*tens)<<8 | 0x3030
+}
+
+func appendTwo(dst []byte, n int) []byte {
+	return binary.LittleEndian.AppendUint16(dst, uint16(spellTwo(n)))
+}

@@ -5,27 +5,32 @@ import "strings"
 // padded is the fast path of a layout of only %Y, %m, %d, %H, %M, %S and literals, for text in which
 // every number has all its digits.
 type padded struct {
-	// shape has a zero at each digit's place, and else the literal byte.
-	shape string
+	// shape has the bytes that each place allows.
+	shape []byteRange
 	// at is where each of paddedCodes starts, or -1.
 	at [len(paddedCodes)]int
 }
+
+type byteRange struct{ least, spread byte }
 
 const paddedCodes = "YmdHMS"
 
 func newPadded(parts []part) *padded {
 	p := &padded{at: [...]int{-1, -1, -1, -1, -1, -1}}
+	digit := byteRange{'0', 9}
 	for _, one := range parts {
 		code := strings.IndexByte(paddedCodes, one.code)
 		switch {
-		case one.code == 0 && !strings.ContainsRune(one.literal, 0):
-			p.shape += one.literal
+		case one.code == 0:
+			for _, c := range []byte(one.literal) {
+				p.shape = append(p.shape, byteRange{least: c})
+			}
 		case code < 0 || p.at[code] >= 0:
 			return nil
 		case one.code == 'Y':
-			p.at[code], p.shape = len(p.shape), p.shape+"\x00\x00\x00\x00"
+			p.at[code], p.shape = len(p.shape), append(p.shape, digit, digit, digit, digit)
 		default:
-			p.at[code], p.shape = len(p.shape), p.shape+"\x00\x00"
+			p.at[code], p.shape = len(p.shape), append(p.shape, digit, digit)
 		}
 	}
 	if p.at[0] < 0 {
@@ -39,8 +44,8 @@ func (p *padded) parse(text []byte) (Moment, bool) {
 	if len(text) != len(p.shape) {
 		return Moment{}, false
 	}
-	for i, c := range text {
-		if want := p.shape[i]; want == 0 && c-'0' > 9 || want != 0 && c != want {
+	for i, want := range p.shape {
+		if text[i]-want.least > want.spread {
 			return Moment{}, false
 		}
 	}

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/headrace/headrace/internal/memory"
@@ -164,21 +165,21 @@ func (b *Batch) Take(rows []int32) *Batch {
 	if rows == nil {
 		rows = []int32{}
 	}
-	// Neighbouring columns mostly share their choice of rows, so each choice is composed once.
-	var lastOld, lastNew []int32
+	// Columns mostly share their choice of rows, so each choice is composed once.
+	var room [8][2][]int32
+	composed := room[:0]
 	take := func(c Column) Column {
 		switch {
 		case !c.Exists():
 			return c
 		case c.rows == nil:
 			return Column{source: c.source, index: c.index, rows: rows}
-		case lastOld == nil || !sameRows(c.rows, lastOld):
-			lastOld, lastNew = c.rows, memory.Scratch[int32](b.Arena, len(rows))
-			for i, row := range rows {
-				lastNew[i] = lastOld[row]
-			}
 		}
-		return Column{source: c.source, index: c.index, rows: lastNew}
+		at := slices.IndexFunc(composed, func(pair [2][]int32) bool { return sameRows(pair[0], c.rows) })
+		if at < 0 {
+			at, composed = len(composed), append(composed, [2][]int32{c.rows, compose(b.Arena, c.rows, rows)})
+		}
+		return Column{source: c.source, index: c.index, rows: composed[at][1]}
 	}
 	out := &Batch{Len: len(rows), Arena: b.Arena, Columns: make([]Column, len(b.Columns))}
 	for i, c := range b.Hidden {
@@ -188,6 +189,14 @@ func (b *Batch) Take(rows []int32) *Batch {
 		out.Columns[i] = take(c)
 	}
 	return out
+}
+
+func compose(a *memory.Arena, first, then []int32) []int32 {
+	rows := memory.Scratch[int32](a, len(then))[:len(then)]
+	for i, row := range then {
+		rows[i] = first[row]
+	}
+	return rows
 }
 
 // Keep is Take for rows that rise and do not repeat.

@@ -142,3 +142,13 @@ func BlankBounds(text []byte) (start, end int) {
 	}
 	return start, end
 }
+
+// LinesBefore counts the line ends before each row.
+func (g *Grid) LinesBefore() []int32 {
+	before, lines := make([]int32, len(g.Ends[1:])/g.Width), 0
+	for row := range before {
+		before[row] = int32(lines)
+		lines += bytes.Count(g.Data[g.Ends[row*g.Width]+1:g.Ends[(row+1)*g.Width]+1], []byte("\n"))
+	}
+	return before
+}

@@ -1,11 +1,14 @@
 package column
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/number"
+	"github.com/headrace/headrace/internal/simd"
 )
 
 // LongestSpelling bounds the text of a cell that is not a span, with room for the printers' slack.
@@ -35,25 +38,40 @@ func (f *Field) Spell(a *memory.Arena, cells Vector) Vector {
 	if spelled, small := spellSmallInts(a, cells); small {
 		return spelled
 	}
-	var computed int
-	for _, tag := range cells.Tags {
-		computed |= Bit(tag < Null)
-	}
-	if computed == 0 {
+	if !slices.ContainsFunc(cells.Tags, func(tag Tag) bool { return tag < Null }) {
 		return cells
 	}
-	out := NewBuilder(a, cells.Len())
-	for row, tag := range cells.Tags {
-		switch {
-		case tag.IsNum():
-			out.Close(row, Text, cells.Num(row).Append(out.Open(LongestSpelling)))
-		case tag < Null:
+	out := &Builder{Vector: NewVector(a, cells.Len()), arena: a}
+	rest := spellShortNumbers(out, cells)
+	for _, at := range rest {
+		switch row := int(at); {
+		case cells.Tags[row] == Date:
+			out.Close(row, Text, calendar.AppendDate(out.Open(LongestSpelling), cells.Bits[row]))
+		case cells.Tags[row] < Null:
 			out.Close(row, Text, f.AppendText(out.Open(LongestSpelling), cells.At(row)))
 		default:
 			out.Put(row, cells.At(row))
 		}
 	}
 	return out.Vector
+}
+
+// spellShortNumbers starts out's data, and lists the rows that it left.
+func spellShortNumbers(out *Builder, cells Vector) (rest []int32) {
+	rest = memory.Scratch[int32](out.arena, cells.Len())[:0]
+	data, used := out.arena.Bytes(number.ShortRoom*cells.Len()), 0
+	values, spans := cells.Bits[:len(cells.Tags)], out.Bits[:len(cells.Tags)]
+	for row, tag := range cells.Tags {
+		start, size, ok := number.PutShort((*[number.ShortRoom]byte)(data[used:]), number.Num{Bits: values[row], Scale: number.Scale(tag)})
+		if !ok {
+			rest = append(rest, int32(row))
+			continue
+		}
+		spans[row], used = simd.Span(used+start, size), used+number.ShortSize
+	}
+	Fill(out.Tags, Text)
+	out.Data = data[:used]
+	return rest
 }
 
 // Offset is how many microseconds the field's clock is ahead of UTC at an instant.

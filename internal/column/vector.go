@@ -157,11 +157,12 @@ func (v Vector) AsStrings(a *memory.Arena) Vector {
 func (v Vector) Gather(a *memory.Arena, rows []int32) Vector {
 	out := NewVector(a, len(rows))
 	out.Data = v.Data
+	tags, bits, toTags, toBits := v.Tags, v.Bits[:len(v.Tags)], out.Tags[:len(rows)], out.Bits[:len(rows)]
 	for i, row := range rows {
-		if row < 0 {
-			out.SetNull(i)
+		if row >= 0 {
+			toTags[i], toBits[i] = tags[row], bits[row]
 		} else {
-			out.Set(i, v.Tags[row], v.Bits[row])
+			toTags[i], toBits[i] = Null, 0
 		}
 	}
 	return out

@@ -117,14 +117,16 @@ func rewrite(appendNew func(dst, text []byte) []byte) func(*Call) (*Expr, error)
 func appendCased(dst, text []byte, first byte, convert func(rune) rune) []byte {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	i := 0
-	for ; i+8 <= len(text); i += 8 {
-		word := binary.LittleEndian.Uint64(text[i:])
+	for ; i < len(text) && len(text) >= 8; i += 8 {
+		// The last word overlaps the one before.
+		over := max(i+8-len(text), 0)
+		word := binary.LittleEndian.Uint64(text[i-over:])
 		if word&highs != 0 {
 			break
 		}
 		// The first sum sets a byte's high bit from the first letter on, and the second past the last.
 		letters := (word + ones*uint64(0x80-first)) &^ (word + ones*uint64(0x80-26-first)) & highs
-		dst = binary.LittleEndian.AppendUint64(dst, word^letters>>2)
+		dst = binary.LittleEndian.AppendUint64(dst[:len(dst)-over], word^letters>>2)
 	}
 	for i < len(text) {
 		if c := text[i]; c < utf8.RuneSelf {
@@ -172,8 +174,8 @@ func narrow(bounds func(text []byte, f *frame, row int) (start, end int)) func(*
 // SpaceBounds returns the stretch of text that is left without the Unicode white space at its ends.
 func SpaceBounds(text []byte) (start, end int) {
 	const visible = utf8.RuneSelf - '!'
-	if len(text) == 0 || text[0]-'!' < visible && text[len(text)-1]-'!' < visible {
-		return 0, len(text)
+	if start, end = column.BlankBounds(text); start == end || text[start]-'!' < visible && text[end-1]-'!' < visible {
+		return start, end
 	}
 	rest := bytes.TrimLeftFunc(text, unicode.IsSpace)
 	start = len(text) - len(rest)

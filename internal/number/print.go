@@ -7,23 +7,28 @@ import (
 	"strconv"
 )
 
-// MaxPrinted bounds the length of a printed number, with the slack that Append writes past it.
+// MaxPrinted bounds the length of a printed number.
 const MaxPrinted = 32
 
 // Append prints the shortest form that reads back the same; a whole number has no point.
 func (n Num) Append(dst []byte) []byte {
 	if n.Scale == Float {
-		return appendFloat(dst, n.Float64())
+		short, ok := AsShortDecimal(n.Float64())
+		if !ok {
+			return appendFloat(dst, n.Float64())
+		}
+		n = short
+	}
+	var room [ShortRoom]byte
+	if start, size, ok := PutShort(&room, n); ok {
+		return append(dst, room[start:start+size]...)
 	}
 	if n.Bits < 0 {
 		dst = append(dst, '-')
 	}
 	value := magnitude(n.Bits)
-	if value < 1e8 && n.Scale < 8 && cap(dst)-len(dst) >= 16 {
-		return appendShort(dst, value, uint(n.Scale))
-	}
-	if value < 1e16 && n.Scale == 0 && cap(dst)-len(dst) >= 24 {
-		return binary.LittleEndian.AppendUint64(appendShort(dst, value/1e8, 0), eightDigits(value%1e8)|zeros)
+	if value < 1e16 && n.Scale == 0 {
+		return binary.LittleEndian.AppendUint64(Int(int64(value/1e8)).Append(dst), eightDigits(value%1e8)|zeros)
 	}
 	unit := Pow10[n.Scale]
 	dst = strconv.AppendUint(dst, value/unit, 10)
@@ -50,16 +55,26 @@ func eightDigits(value uint64) uint64 {
 	return tens | (digits-10*tens)<<8
 }
 
-// appendShort prints up to eight digits.
-func appendShort(dst []byte, value uint64, scale uint) []byte {
+// PutShort needs ShortRoom bytes, and its text lies within the first ShortSize.
+const ShortRoom, ShortSize = 18, 10
+
+// PutShort prints a decimal of up to eight digits somewhere in room, as Append does, and declines any other
+// number. Since no cell's place depends on the one before, a loop over many runs them side by side.
+func PutShort(room *[ShortRoom]byte, n Num) (start, size int, ok bool) {
+	value, scale := magnitude(n.Bits), uint(n.Scale)
+	if value >= 1e8 || scale >= 8 {
+		return 0, 0, false
+	}
 	digits := eightDigits(value)
-	leading := min(uint(bits.TrailingZeros64(digits))/8, 7-scale)
-	fraction := scale - min(uint(bits.LeadingZeros64(digits))/8, scale)
-	whole := 8 - scale - leading
-	out := dst[len(dst) : len(dst)+16]
-	binary.LittleEndian.PutUint64(out, (digits|zeros)>>(8*leading&63))
-	binary.LittleEndian.PutUint64(out[whole:], (digits|zeros)>>((64-8*scale)&63)<<8|'.')
-	return dst[:len(dst)+int(whole+fraction+min(fraction, 1))]
+	leading := uint(bits.TrailingZeros64(digits|1<<(56-8*scale))) / 8 & 7
+	binary.LittleEndian.PutUint64(room[1:], digits|zeros)
+	room[leading] = '-'
+	start, end := int(leading)+1+int(n.Bits>>63), 9-scale
+	if fraction := digits >> 8 >> (56 - 8*scale); fraction != 0 {
+		binary.LittleEndian.PutUint64(room[end:], (fraction|zeros)<<8|'.')
+		end += 1 + uint(bits.Len64(fraction)+7)/8
+	}
+	return start, int(end) - start, true
 }
 
 func appendFloat(dst []byte, f float64) []byte {

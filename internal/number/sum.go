@@ -58,6 +58,10 @@ func (s *Sum) addOtherScale(n Num) {
 		s.tally += 1 << 8
 		s.addWide(product(n.Bits, 1), int(n.Scale))
 	case n.Finite():
+		if short, ok := AsShortDecimal(n.Float64()); ok {
+			s.Add(short)
+			return
+		}
 		var buf [MaxPrinted]byte
 		s.AddText(strconv.AppendFloat(buf[:0], n.Float64(), 'e', -1, 64))
 	default:

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/headrace/headrace/internal/column"
@@ -134,7 +135,11 @@ func (e *encoder) run(b *column.Batch, first int) (text column.Vector, count int
 		return text, 1, err
 	}
 	if text, count = b.Verbatim(first, e.separator); count == 0 {
-		text, count = e.quote(b.Arena, e.schema[first].Spell(b.Arena, b.Cells(first))), 1
+		cells := b.Cells(first)
+		// No number, date or boolean is spelled with one of the usual separators.
+		if text, count = e.schema[first].Spell(b.Arena, cells), 1; strings.IndexByte(",;\t|", e.separator) < 0 || slices.ContainsFunc(cells.Tags, column.Tag.IsSpan) {
+			text = e.quote(b.Arena, text)
+		}
 	}
 	return text, count, nil
 }
@@ -143,11 +148,14 @@ func (e *encoder) run(b *column.Batch, first int) (text column.Vector, count int
 func (e *encoder) quote(a *memory.Arena, cells column.Vector) column.Vector {
 	special := simd.Special{A: e.separator, B: '"', Below: '\r' + 1, Edge: ' '}
 	suspects := simd.FindSpecial(cells.Data, cells.Bits, special, memory.Scratch[int32](a, cells.Len()))
-	emptyStrings := 0
-	for row, tag := range cells.Tags {
-		emptyStrings |= column.Bit(tag == column.Raw) & column.Bit(cells.Bits[row]>>32 == 0)
+	emptyStrings := false
+	for row, span := range cells.Bits {
+		if span>>32 == 0 && cells.Tags[row] == column.Raw {
+			emptyStrings = true
+			break
+		}
 	}
-	if len(suspects) == 0 && emptyStrings == 0 {
+	if len(suspects) == 0 && !emptyStrings {
 		return cells
 	}
 	out := column.NewBuilder(a, cells.Len())

@@ -241,15 +241,21 @@ func bindParseDate(b *op.Binder, a *parseDateArgs) (op.Bound, error) {
 	toDate, misfit := a.To == "date", &reason{message: fmt.Sprintf("is not a %s in the format %s", a.To, layout)}
 	return attempt{
 		step: "parse-date", code: "INVALID_DATE", policy: a.OnError, source: source, result: newField(a.Column, a.To), asText: true,
-		run: eachCell(func(cell column.Value) (column.Value, *reason) {
-			switch moment, ok := layout.Parse(cell.Text); {
-			case !ok:
-				return column.NullValue, misfit
-			case toDate:
-				return column.Value{Tag: column.Date, Bits: calendar.FloorDiv(moment.Micros, calendar.Day)}, nil
-			default:
-				return column.Value{Tag: column.Timestamp, Bits: moment.Micros}, nil
+		run: func(_ *column.Batch, in column.Vector, out *column.Builder) (failed []failure, _ error) {
+			for row, tag := range in.Tags {
+				switch moment, ok := layout.Parse(in.Bytes(row)); {
+				case tag.IsNull():
+					out.SetNull(row)
+				case !ok:
+					out.SetNull(row)
+					failed = append(failed, failure{int32(row), misfit})
+				case toDate:
+					out.Set(row, column.Date, calendar.FloorDiv(moment.Micros, calendar.Day))
+				default:
+					out.Set(row, column.Timestamp, moment.Micros)
+				}
 			}
-		}),
+			return failed, nil
+		},
 	}.bind(b)
 }

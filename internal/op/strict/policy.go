@@ -178,8 +178,10 @@ type conversion func(cell column.Value) (column.Value, *reason)
 func (convert conversion) at(in *column.Vector, out *column.Builder, row int, failed []failure) []failure {
 	if in.Tags[row].IsNull() {
 		out.SetNull(row)
-	} else if value, why := convert(in.At(row)); why == nil {
-		out.Put(row, value)
+	} else if value, why := convert(in.At(row)); why == nil && !value.Tag.IsSpan() {
+		out.Set(row, value.Tag, value.Bits)
+	} else if why == nil {
+		out.PutText(row, value.Tag, value.Text)
 	} else {
 		out.SetNull(row)
 		failed = append(failed, failure{int32(row), why})

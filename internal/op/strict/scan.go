@@ -1,8 +1,11 @@
 package strict
 
 import (
+	"slices"
+
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/number"
+	"github.com/headrace/headrace/internal/simd"
 )
 
 // scanner reads the common spellings of a number in one pass: a minus, up to 18 digits with no
@@ -72,12 +75,25 @@ func (s *scanner) scan(text []byte) (number.Num, bool) {
 	return number.Num{Bits: value, Scale: number.Scale(digits - whole)}, true
 }
 
+// readsPlainly reports whether a plain number means to the scanner what it means to simd.ParseNumbers.
+func (s *scanner) readsPlainly() bool {
+	return s['.'] == point && s['-'] == minus && !slices.Contains(s['0':'9'+1], skipped)
+}
+
 // eachNumber is eachCell for a conversion to a number, with the scanner's spellings taken first.
 func (s *scanner) eachNumber(to column.Type, plain conversion) run {
-	return func(_ *column.Batch, in column.Vector, out *column.Builder) (failed []failure, _ error) {
+	return func(b *column.Batch, in column.Vector, out *column.Builder) (failed []failure, _ error) {
+		scales := b.Arena.Bytes(in.Len())
+		if column.Fill(scales, simd.NotParsed); s.readsPlainly() && !slices.ContainsFunc(in.Tags, func(tag column.Tag) bool { return tag < column.Null }) {
+			simd.ParseNumbers(in.Data, in.Bits, '.', out.Bits, scales)
+		}
 		for row, tag := range in.Tags {
 			if tag.IsSpan() {
-				if n, ok := s.scan(in.Bytes(row)); ok && to == column.TypeInt && n.Scale == 0 {
+				n, ok := number.Num{Bits: out.Bits[row], Scale: number.Scale(scales[row])}, scales[row] != simd.NotParsed
+				if !ok {
+					n, ok = s.scan(in.Bytes(row))
+				}
+				if ok && to == column.TypeInt && n.Scale == 0 {
 					out.SetNum(row, n)
 					continue
 				} else if n, short := shortFloat(n); ok && short && to == column.TypeFloat {

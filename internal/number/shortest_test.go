@@ -1,0 +1,27 @@
+package number
+
+import (
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+)
+
+func TestShortDecimalsPrintAsTheirFloats(t *testing.T) {
+	random, found := rand.New(rand.NewPCG(1, 2)), 0
+	for range 200_000 {
+		f := float64(random.Int64N(int64(Pow10[1+random.IntN(17)]))) / float64(Pow10[random.IntN(12)])
+		f = []float64{f, -f, math.Nextafter(f, 1)}[random.IntN(3)]
+		short, ok := AsShortDecimal(f)
+		if !ok {
+			continue
+		}
+		found++
+		if got, want := short.String(), strconv.FormatFloat(f, 'f', -1, 64); got != want || short.Scale == 0 || short.Scale > 1 && short.Bits%10 == 0 {
+			t.Fatalf("%s became %s, with the scale %d", want, got, short.Scale)
+		}
+	}
+	if found < 10_000 {
+		t.Fatalf("only %d floats were short", found)
+	}
+}

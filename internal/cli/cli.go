@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/output"
 	"github.com/headrace/headrace/internal/plan"
 )
 
@@ -68,6 +69,8 @@ func Main(catalog *plan.Catalog) int {
 		time.Sleep(2 * time.Second)
 		os.Exit(exitInterrupted)
 	})()
+	output.WidenPipe(os.Stdin)
+	output.WidenPipe(os.Stdout)
 	c := &Command{Catalog: catalog, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, OwnsProcess: true}
 	return c.Run(ctx, os.Args[1:])
 }

@@ -40,17 +40,27 @@ func fitProcess(budget int64) {
 	const untilFirst = 300
 	debug.SetGCPercent(untilFirst)
 	debug.SetMemoryLimit(budget - programMemory)
-	runtime.AddCleanup(new([32]byte), paceCollector, budget)
+	runtime.AddCleanup(new([32]byte), pacer.pace, pacer{budget: budget})
 }
 
-// paceCollector runs after each collection. A run makes little garbage, and its state holds few pointers,
-// so collecting often is cheap and keeps the heap flat. The live heap includes pages that were given back
-// or never touched, so the limit stays above it, or the collector would never rest.
-func paceCollector(budget int64) {
-	const percent = 30
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(percent)
-	debug.SetMemoryLimit(max(budget-programMemory, int64(live[0].Value.Uint64())+runtimeMemory+budget/16))
-	runtime.AddCleanup(new([32]byte), paceCollector, budget)
+// pacer steers the collector after each collection.
+type pacer struct {
+	budget int64
+	last   time.Time
+}
+
+func (p pacer) pace() {
+	// Most runs make little garbage, and their state holds few pointers, so collecting often is cheap and keeps
+	// the heap flat. One that makes much, as Parquet's library does, may fill a small heap.
+	const usualPercent, smallHeap, often = 30, 14 << 20, 20 * time.Millisecond
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live, percent := max(int64(sample[0].Value.Uint64()), 1), int64(usualPercent)
+	if time.Since(p.last) < often {
+		percent = max(percent, 100*smallHeap/live-100)
+	}
+	debug.SetGCPercent(int(percent))
+	// The live heap includes pages that were given back or never touched. A limit below it would never let the collector rest.
+	debug.SetMemoryLimit(max(p.budget-programMemory, live+runtimeMemory+p.budget/16))
+	runtime.AddCleanup(new([32]byte), pacer.pace, pacer{p.budget, time.Now()})
 }

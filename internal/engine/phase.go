@@ -3,9 +3,9 @@ package engine
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/headrace/headrace/internal/flow"
 )
@@ -30,6 +30,8 @@ type phase struct {
 	claim   sync.Mutex
 	next    int64
 	drained bool
+	// claiming and writing are for a Clock.
+	claiming, writing stopwatch
 
 	halted    atomic.Bool
 	haltOnce  sync.Once
@@ -52,7 +54,8 @@ type link struct {
 // gate holds the number of the task whose turn it is, on a cache line of its own.
 type gate struct {
 	turn atomic.Int64
-	_    [56]byte
+	held stopwatch
+	_    [24]byte
 }
 
 // errHalted unwinds a task whose work is no longer wanted.
@@ -80,12 +83,16 @@ func (p *phase) runOn(workers []*worker) (stoppedAt int, err error) {
 	if p.ctx.Err() != nil {
 		return 0, context.Cause(p.ctx)
 	}
-	var group sync.WaitGroup
-	for _, w := range workers[1:] {
-		group.Go(func() { w.work(p) })
+	if p.Clock != nil {
+		p.Clock.time(p, workers[0])
+	} else {
+		var group sync.WaitGroup
+		for _, w := range workers[1:] {
+			group.Go(func() { w.work(p) })
+		}
+		workers[0].work(p)
+		group.Wait()
 	}
-	workers[0].work(p)
-	group.Wait()
 	p.halt(nil, 0)
 	return p.stoppedAt, p.err
 }
@@ -102,17 +109,10 @@ func (p *phase) halt(err error, stoppedAt int) {
 // enter waits for a task's turn. It spins at first: a turn usually comes sooner than a thread can
 // be put to sleep and woken.
 func (p *phase) enter(g *gate, task int64) error {
-	const rounds, spins = 64, 4096
-	for range rounds {
-		for range spins {
-			if g.turn.Load() == task {
-				return p.unlessHalted()
-			}
-		}
-		if p.halted.Load() {
-			return errHalted
-		}
-		runtime.Gosched()
+	const worthSpinning = 300 * time.Microsecond
+	if flow.Spin(worthSpinning, func() bool { return g.turn.Load() == task || p.halted.Load() }) {
+		p.startWatch(&g.held)
+		return p.unlessHalted()
 	}
 	p.parking.Lock()
 	defer p.parking.Unlock()
@@ -132,6 +132,7 @@ func (p *phase) unlessHalted() error {
 }
 
 func (p *phase) leave(g *gate, task int64) {
+	g.held.stop()
 	if g.turn.Store(task + 1); p.parked.Load() > 0 {
 		p.wakeAll()
 	}

@@ -55,6 +55,8 @@ type Options struct {
 
 	// Progress is called after each commit, never twice at once. An error ends the run.
 	Progress func(Progress) error
+	// Clock is for benchmarks.
+	Clock *Clock
 }
 
 // Progress is how far a run has come.

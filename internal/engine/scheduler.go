@@ -68,6 +68,8 @@ func (w *worker) Flush() error {
 	if err := w.phase.enter(&w.phase.commit, w.task); err != nil {
 		return err
 	}
+	w.phase.startWatch(&w.phase.writing)
+	defer w.phase.writing.stop()
 	for _, data := range w.output {
 		if err := w.phase.write(data); err != nil {
 			w.phase.halt(err, 0)

@@ -105,6 +105,8 @@ func (w *worker) claim() (load flow.Load, err error) {
 	if p.drained || p.halted.Load() {
 		return nil, nil
 	}
+	p.startWatch(&p.claiming)
+	defer p.claiming.stop()
 	w.task = p.next
 	p.next++
 	p.drained = true // and stays so if Next panics

@@ -5,6 +5,7 @@ import (
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/simd"
 )
 
@@ -30,9 +31,10 @@ type Parsed struct {
 	Batch *column.Batch
 	// Consumed counts the bytes that were dealt with, and Lines their line ends.
 	Consumed, Lines int
-	// RowLines counts the line ends before each row; nil if every row is one line.
-	RowLines []int32
-	Notes    []Note
+	// RowLines counts the line ends before each row. Without it LinesBefore does so on demand, or else every row is one line.
+	RowLines    []int32
+	LinesBefore func() []int32
+	Notes       []Note
 	// TooLarge is set if the record after the consumed bytes passes the limit.
 	TooLarge bool
 }
@@ -303,11 +305,27 @@ func (s *chunks) number(t *flow.Task, c *chunk) *column.Batch {
 		return column.NewBatch(t.Arena, 0)
 	}
 	b.Hidden[column.Position] = column.Lazy(&column.Counter{Step: 1}, 0)
-	b.Hidden[column.Origin] = column.Lazy(&column.Counter{Start: column.MakeOrigin(s.Number, s.Line), Step: 1, Offsets: c.RowLines}, 0)
+	lines := column.Counter{Start: column.MakeOrigin(s.Number, s.Line), Step: 1, Offsets: c.RowLines}
+	if b.Hidden[column.Origin] = column.Lazy(&lines, 0); c.LinesBefore != nil {
+		b.Hidden[column.Origin] = column.Lazy(&countedLines{lines, c.LinesBefore}, 0)
+	}
 	if s.RowNumbers {
 		b.Hidden[column.RowNumber] = column.Lazy(&column.Counter{Start: *s.Delivered + 1, Step: 1}, 0)
 	}
 	return b
+}
+
+// countedLines is the origins of rows whose lines are counted only if a step asks for them.
+type countedLines struct {
+	counter column.Counter
+	before  func() []int32
+}
+
+func (l *countedLines) Load(a *memory.Arena, index int, rows []int32, count int) column.Vector {
+	if l.counter.Offsets == nil {
+		l.counter.Offsets = l.before()
+	}
+	return l.counter.Load(a, index, rows, count)
 }
 
 // parseUpTo returns the records before the one that holds a byte, and the line ends before that byte as the parser counts them.

@@ -27,7 +27,7 @@ type nulled struct {
 
 func (n *nulled) Load(a *memory.Arena, index int, rows []int32, _ int) column.Vector {
 	one := n.batch.Pick([]int{index})
-	if rows != nil {
+	if one.Arena = a; rows != nil {
 		one = one.Take(rows)
 	}
 	cells := one.Cells(0).Clone(a)

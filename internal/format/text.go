@@ -8,6 +8,7 @@ import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op/audit"
 	"github.com/headrace/headrace/internal/simd"
 )
@@ -105,7 +106,7 @@ func (x *Text) ReadMore(t *flow.Task) error {
 // reserve makes room in Head for size more bytes. Unlike append, it leaves the new pages untouched.
 func (x *Text) reserve(size int) {
 	if cap(x.Head)-len(x.Head) < size+simd.Slack {
-		x.Head = append(make([]byte, 0, len(x.Head)+size+simd.Slack), x.Head...)
+		x.Head = append(memory.Make[byte](len(x.Head) + size + simd.Slack)[:0], x.Head...)
 	}
 }
 

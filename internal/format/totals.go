@@ -97,7 +97,10 @@ func withoutTotals(t *flow.Task, b *column.Batch) *column.Batch {
 
 func (s *totals) note(number int, b *column.Batch) {
 	last := b.Slice(b.Len-1, b.Len)
-	label, origin := bytes.Clone(totalLabel(last, 0)), last.HiddenInt(column.Origin, 0)
+	label, origin := bytes.Clone(totalLabel(last, 0)), int64(0)
+	if label != nil {
+		origin = last.HiddenInt(column.Origin, 0)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.rows += b.Len; number > s.latest {

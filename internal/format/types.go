@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/number"
 	"github.com/headrace/headrace/internal/simd"
@@ -81,18 +83,20 @@ func (s StatedTypes) isText(schema column.Schema, index int) bool {
 }
 
 // Infer gives each field the type that its cells in the sample fit, unless one is stated, and a Use.
-// The sample may be nil.
-func (o *TypeOptions) Infer(in *Input, schema column.Schema, sample *column.Batch) error {
+// The sample may be nil. Its columns are loaded side by side.
+func (o *TypeOptions) Infer(t *flow.Task, in *Input, schema column.Schema, sample *column.Batch) error {
 	if err := o.checkNotation(); err != nil {
 		return err
 	}
 	onlyMarkers, hasOffsets := make([]bool, len(schema)), make([]bool, len(schema))
 	if sample != nil {
 		mark := sample.Arena.Mark
-		for i := range schema {
-			cells := sample.Pick([]int{i}).Cells(0)
-			onlyMarkers[i], hasOffsets[i] = inferField(sample.Arena, &schema[i], cells, in.JSONSpellings), showsOffsets(cells)
-			sample.Arena.Rewind(mark)
+		err := inParallel(t, sample, func(i int, one *column.Batch) {
+			cells := one.Cells(0)
+			onlyMarkers[i], hasOffsets[i] = inferField(one.Arena, &schema[i], cells, in.JSONSpellings), showsOffsets(cells)
+		})
+		if err != nil {
+			return err
 		}
 		o.DetectNotations(in, schema, func(i int) column.Vector {
 			sample.Arena.Rewind(mark)
@@ -115,6 +119,23 @@ func (o *TypeOptions) Infer(in *Input, schema column.Schema, sample *column.Batc
 	return nil
 }
 
+// inParallel passes each column of a sample to look, as a batch of its own.
+func inParallel(t *flow.Task, sample *column.Batch, look func(index int, one *column.Batch)) error {
+	// Neighbouring columns share cache lines, and a tiny sample is not worth a thread.
+	const leastCells = 1 << 13
+	width, arenas := len(sample.Columns), make([]memory.Arena, t.Workers)
+	stride := max(width/(4*t.Workers), leastCells/max(sample.Len, 1), 1)
+	return t.Parallel((width+stride-1)/stride, func(worker, part int) error {
+		for i := part * stride; i < min((part+1)*stride, width); i++ {
+			one := sample.Pick([]int{i})
+			one.Arena = &arenas[worker]
+			look(i, one)
+			one.Arena.Reset()
+		}
+		return nil
+	})
+}
+
 // tally counts a column's sampled cells by what they look like.
 type tally struct {
 	byType         column.TypeCounts
@@ -126,6 +147,10 @@ func inferField(a *memory.Arena, f *column.Field, cells column.Vector, jsonSpell
 	scales := a.Bytes(cells.Len())
 	if column.Fill(scales, simd.NotParsed); cells.Count(column.Raw)+cells.Count(column.Null) == cells.Len() {
 		simd.ParseNumbers(cells.Data, cells.Bits, '.', memory.Scratch[int64](a, cells.Len()), scales)
+	}
+	if bytes.IndexByte(scales, simd.NotParsed) < 0 && len(scales) > 0 {
+		f.Type = f.Type.Merge(column.TypeInt + column.Type(column.Bit(bytes.Count(scales, []byte{0}) < len(scales))))
+		return false
 	}
 	for row, tag := range cells.Tags {
 		if scales[row] != simd.NotParsed {

@@ -71,7 +71,7 @@ func (s *Sorter) newMerger(runs []*Run, room int64, onDisk int) *merger {
 		// A run that holds much of the data has as much of each look, or its look would end first and keep all claims small.
 		share := float64(run.size) / float64(total)
 		c := run.cursor(int(min(max((room/int64(max(onDisk, 1))+int64(share*float64(room)))/2, 64), 128<<10)))
-		c.reach = max(int(share*float64(m.batchSize*(1+len(runs)/128))), m.batchSize/128)
+		c.reach = max(int(share*float64(m.batchSize*(1+len(runs)/128))), m.batchSize/128, 1)
 		m.cursors, buffered = append(m.cursors, c), buffered+int64(len(c.buf))
 	}
 	m.held.Set(buffered)

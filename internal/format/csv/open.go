@@ -51,7 +51,7 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, separator byte) (*flow.
 		return sample.Len
 	})
 	if err == nil {
-		err = a.Infer(in, schema, sample)
+		err = a.Infer(t, in, schema, sample)
 	}
 	if err != nil {
 		return nil, err

@@ -140,11 +140,7 @@ func (p *parser) scan(a *memory.Arena, data []byte, final bool) (parsed format.P
 	}
 	parsed = format.Parsed{Batch: column.FromSource(a, grid, rows, p.width), Consumed: len(lines), Lines: rows}
 	if scan.Multiline != 0 {
-		parsed.RowLines, parsed.Lines = memory.Scratch[int32](a, rows), 0
-		for row := range rows {
-			parsed.RowLines[row] = int32(parsed.Lines)
-			parsed.Lines += bytes.Count(lines[ends[row*p.width]+1:ends[(row+1)*p.width]+1], []byte("\n"))
-		}
+		parsed.Lines, parsed.LinesBefore = bytes.Count(lines, []byte("\n")), grid.LinesBefore
 	}
 	return parsed, true
 }

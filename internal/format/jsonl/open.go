@@ -39,7 +39,7 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, codec string) (*flow.Ta
 	if !in.JSONSpellings || !p.sampledAll || len(schema) == 0 {
 		schema, options.Types = declare(schema, a.Types)
 	}
-	if err := options.Infer(in, schema, nil); err != nil {
+	if err := options.Infer(t, in, schema, nil); err != nil {
 		return nil, err
 	}
 	p.schema, p.columns, p.stated = schema, make(map[string]int32, len(schema)), make([]bool, len(schema))

@@ -61,7 +61,7 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, error) {
 	if err := x.readHeader(t); err != nil {
 		return nil, w.explain(err)
 	}
-	if err := x.infer(t.Arena); err != nil {
+	if err := x.infer(t); err != nil {
 		return nil, err
 	}
 	result := a.TableOf(in, "xlsx", a.Privacy, x.schema, x)
@@ -142,13 +142,14 @@ func (x *table) readHeader(t *flow.Task) error {
 	return nil
 }
 
-func (x *table) infer(a *memory.Arena) error {
+func (x *table) infer(t *flow.Task) error {
+	a := t.Arena
 	sample := x.held[:min(len(x.held), sampleCells/max(1, len(x.schema)))]
 	cells := x.newCells(a, len(sample))
 	for i := range sample {
 		x.put(cells, i, &sample[i])
 	}
-	err := x.sheet.args.Infer(x.sheet.in, x.schema, x.batch(a, cells, len(sample)))
+	err := x.sheet.args.Infer(t, x.sheet.in, x.schema, x.batch(a, cells, len(sample)))
 	for i := range x.schema {
 		if f := &x.schema[i]; err == nil {
 			f.Zoneless, f.Use.Native = true, ownText{}

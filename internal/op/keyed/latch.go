@@ -1,8 +1,10 @@
 package keyed
 
 import (
-	"runtime"
+	"math"
 	"sync/atomic"
+
+	"github.com/headrace/headrace/internal/flow"
 )
 
 // latch lets many workers read a table, or one write it. It spins, since each holds it for less time
@@ -12,10 +14,12 @@ type latch struct {
 	writing atomic.Bool
 }
 
+const forever = math.MaxInt64
+
 func (l *latch) read(work func()) {
 	for l.readers.Add(1); l.writing.Load(); l.readers.Add(1) {
 		l.readers.Add(-1)
-		spinWhile(l.writing.Load)
+		flow.Spin(forever, func() bool { return !l.writing.Load() })
 	}
 	defer l.readers.Add(-1)
 	work()
@@ -25,14 +29,6 @@ func (l *latch) read(work func()) {
 func (l *latch) write(work func()) {
 	l.writing.Store(true)
 	defer l.writing.Store(false)
-	spinWhile(func() bool { return l.readers.Load() > 0 })
+	flow.Spin(forever, func() bool { return l.readers.Load() == 0 })
 	work()
-}
-
-func spinWhile(busy func() bool) {
-	for spins := 1; busy(); spins++ {
-		if spins%4096 == 0 {
-			runtime.Gosched()
-		}
-	}
 }

@@ -27,10 +27,6 @@ type Late struct {
 	events  []flow.Event
 	fault   *diag.Error
 	faultAt flow.Place
-	// summarises is set where the rows are made only after all input, and lastFault is the earliest fault in those.
-	summarises  bool
-	lastFault   *diag.Error
-	lastFaultAt int64
 }
 
 // NewLate returns an empty Late.
@@ -69,15 +65,6 @@ func (l *Late) Fail(ordinal, origin int64, fault *diag.Error) {
 	}
 }
 
-// failSummary records a fault in a summary's row.
-func (l *Late) failSummary(ordinal int64, fault *diag.Error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.lastFault == nil || ordinal < l.lastFaultAt {
-		l.lastFault, l.lastFaultAt = fault, ordinal
-	}
-}
-
 // CutAt drops the rows, events and faults from an ordinal on.
 func (l *Late) CutAt(ordinal int64) { l.Fail(min(ordinal, math.MaxInt64-1), 0, nil) }
 
@@ -106,6 +93,17 @@ func (l *Late) TakeEvents(t *flow.Task, first int, b *column.Batch, ordinals []i
 	t.DropEvents(first)
 }
 
+// raiseEvents passes on the events up to the fault, once.
+func (l *Late) raiseEvents(t *flow.Task) {
+	for _, e := range l.events {
+		if e.Position <= l.faultAt.Position {
+			e.Position = flow.Anywhere.Position
+			t.Events = append(t.Events, e)
+		}
+	}
+	l.events = nil
+}
+
 // Stream ends the gathering, and returns the rows in order.
 func (l *Late) Stream(t *flow.Task, convert spill.Convert) (flow.Stream, error) {
 	for _, run := range l.workerRuns {
@@ -113,17 +111,7 @@ func (l *Late) Stream(t *flow.Task, convert spill.Convert) (flow.Stream, error) 
 			return nil, err
 		}
 	}
-	for _, e := range l.events {
-		if e.Position <= l.faultAt.Position {
-			e.Position = flow.Anywhere.Position
-			t.Events = append(t.Events, e)
-		}
-	}
-	if l.summarises && l.faultAt.Position < math.MaxInt64 {
-		l.faultAt.Position = 0
-	} else if l.lastFault != nil {
-		l.Fail(l.lastFaultAt, 0, l.lastFault)
-	}
+	l.raiseEvents(t)
 	rows, err := l.sorter.Stream(t, func(t *flow.Task, records spill.Records) (*column.Batch, error) {
 		before := sort.Search(records.Len(), func(i int) bool { return keys.Ordinal(records.Keys.Bytes(i)) >= l.faultAt.Position })
 		if before == 0 {

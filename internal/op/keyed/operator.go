@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
 	"github.com/headrace/headrace/internal/memory"
@@ -27,7 +28,6 @@ func Bind(b *op.Binder, step Step) op.Bound {
 	}
 	o := &operator{Step: step, binder: b, late: NewLate(b), births: b.Spill.NewSorter(1), dealer: NewDealer(b, lanes)}
 	o.firstSpilled.Store(math.MaxInt64)
-	o.late.summarises = step.Apply == nil
 	for range lanes {
 		o.lanes = append(o.lanes, o.newLane(lanes, math.MaxInt64))
 	}
@@ -61,6 +61,9 @@ type operator struct {
 
 	mu                 sync.Mutex
 	keyCount, keyBytes int64
+	// summaryFault is the earliest fault in the rows of a Summary.
+	summaryFault   *diag.Error
+	summaryFaultAt int64
 }
 
 func (o *operator) newLane(parts int, allowance int64) *lane {
@@ -169,7 +172,21 @@ func (o *operator) Finish(t *flow.Task) (flow.Stream, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A summary's rows are made after all input, so a fault in that comes before any of them.
+	if o.late.raiseEvents(t); o.Apply == nil && o.late.faultAt.Position < math.MaxInt64 {
+		o.late.faultAt.Position = 0
+	} else if o.summaryFault != nil {
+		o.late.Fail(o.summaryFaultAt, 0, o.summaryFault)
+	}
 	return o.late.Stream(t, spill.AsRows(o.Width))
+}
+
+func (o *operator) failSummary(ordinal int64, fault *diag.Error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.summaryFault == nil || ordinal < o.summaryFaultAt {
+		o.summaryFault, o.summaryFaultAt = fault, ordinal
+	}
 }
 
 // retire sends a lane's summary to be merged, and frees it.
@@ -189,7 +206,7 @@ func (o *operator) retire(t *flow.Task, l *lane) error {
 			return err
 		}
 		if fault != nil {
-			o.late.failSummary(l.firsts[start], fault)
+			o.failSummary(l.firsts[start], fault)
 			break
 		}
 	}

@@ -103,7 +103,7 @@ func (r *run) numberInput(name string) int {
 // decode opens a source as in. stated is the codec that the pipeline names, or nil.
 func (r *run) decode(t *flow.Task, source Input, in *format.Input, stated *plan.Step) (*decoding, error) {
 	d := &decoding{in: in}
-	in.Secrets = &r.secrets
+	in.Secrets, in.Folder = &r.secrets, r.spillFolder(r.SpillDir)
 	err := d.attach(t, source, r.InDir(source.Name))
 	if err == nil {
 		err = in.Unpack(t)

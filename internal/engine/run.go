@@ -148,7 +148,9 @@ func newRun(ctx context.Context, options Options) *run {
 	}
 	stateBytes := options.fit()
 	r := &run{Options: options, ctx: ctx, stateBytes: stateBytes}
-	r.control = r.newWorker(0)
+	if r.control = r.newWorker(0); r.Clock != nil {
+		r.control.InParallel = &r.Clock.Tasks
+	}
 	for i := range options.Threads {
 		r.workers = append(r.workers, r.newWorker(i))
 	}

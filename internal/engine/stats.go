@@ -63,7 +63,7 @@ func (r *run) steps() (steps []step) {
 }
 
 func (s step) target() string {
-	if runtime.GOOS == "js" {
+	if runtime.GOARCH == "wasm" {
 		return "wasm"
 	} else if s.stages[0].binder != nil && s.stages[0].binder.Spill.Spilled() {
 		return "native_spill"

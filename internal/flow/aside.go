@@ -3,6 +3,7 @@ package flow
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/headrace/headrace/internal/memory"
 )
@@ -10,6 +11,9 @@ import (
 // Parallel calls work for each part below count, on up to Workers goroutines, and returns the first
 // error. It is for Start and Finish, while the workers are idle. On a task from Aside it uses one goroutine.
 func (t *Task) Parallel(count int, work func(worker, part int) error) error {
+	if t.InParallel != nil {
+		defer func(started time.Time) { *t.InParallel += time.Since(started) }(time.Now())
+	}
 	var next atomic.Int64
 	var group sync.WaitGroup
 	errs := make([]error, t.Workers)

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"time"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/memory"
@@ -47,6 +48,8 @@ type Task struct {
 	// Step numbers the current step, for the events that it raises.
 	Step   int
 	Events []Event
+	// InParallel, if set, adds up the time that Parallel takes.
+	InParallel *time.Duration
 
 	described []described
 }

@@ -23,7 +23,7 @@ func newSpreads(root bool) func(*state, *column.Reader) accumulator {
 func (s *spreads) add(r *keyed.Rows, cells column.Vector) error {
 	for _, row := range r.Rows {
 		group, v := &s.of[r.IDs[row]], cells.At(int(row))
-		if addValue(&group.values, v); v.Tag.IsNum() {
+		if v.AddTo(&group.values); v.Tag.IsNum() {
 			group.squares.AddSquare(v.Num())
 		} else if v.Tag == column.Numeral {
 			group.squares.AddSquareOfText(v.Text)

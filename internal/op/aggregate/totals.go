@@ -130,7 +130,7 @@ func (s *sums) addOther(id int, v column.Value) {
 			return
 		}
 	}
-	addValue(s.restOf(id), v)
+	v.AddTo(s.restOf(id))
 }
 
 func (s *sums) restOf(id int) *number.Sum {
@@ -151,14 +151,6 @@ func (s *sums) exact(id int) (sum number.Sum) {
 	return sum
 }
 
-func addValue(sum *number.Sum, v column.Value) {
-	if v.Tag.IsNum() {
-		sum.Add(v.Num())
-	} else if v.Tag == column.Numeral {
-		sum.AddText(v.Text)
-	}
-}
-
 func (s *sums) result(_ *flow.Task, id int) (column.Value, error) {
 	if word := *s.of(id); word != 0 && s.rest == nil && s.count == nil && !s.float {
 		return column.NumValue(held(word)), nil
@@ -176,13 +168,10 @@ func (s *sums) result(_ *flow.Task, id int) (column.Value, error) {
 		}
 		return column.FloatValue(nearest), nil
 	}
-	total, long, fits := sum.Total()
-	switch {
-	case !fits:
+	total, fits := column.SumValue(&sum)
+	if !fits {
 		return column.NullValue, diag.Data("the sum overflows a 64-bit integer").InColumn(s.in.Field.Name).
 			WithFix("Divide the values first, or cast the column to float.")
-	case long != nil:
-		return column.Value{Tag: column.Numeral, Text: long}, nil
 	}
-	return column.NumValue(total), nil
+	return total, nil
 }

@@ -23,9 +23,7 @@ type values struct {
 	// record appends the rest of a value's key, and its payload.
 	record func(key, payload []byte, v column.Value, ordinal int64) (_, _ []byte)
 
-	reader spill.Reader
-	aside  *flow.Task
-	unread spill.Records
+	cursor spill.Cursor
 }
 
 func (s *state) newValues(in *column.Reader, record func(key, payload []byte, v column.Value, ordinal int64) (_, _ []byte)) values {
@@ -51,22 +49,18 @@ func (v *values) add(r *keyed.Rows, cells column.Vector) error {
 
 // each passes a group's records to use, in order.
 func (v *values) each(t *flow.Task, id int, use func(key, payload []byte) error) (err error) {
-	if v.reader == nil {
-		v.aside = t.Aside(t.Worker)
-		v.reader, err = v.sorter.Reader(v.aside)
+	if v.cursor.Reader == nil {
+		v.cursor.Reader, err = v.sorter.Reader(t.Aside(t.Worker))
 	}
-	for left := v.of[id]; left > 0 && err == nil; {
-		if v.unread.Len() == 0 {
-			v.aside.Arena.Reset()
-			if v.unread, err = v.reader.Read(v.aside.Arena); err == nil {
-				err = t.Context.Err()
-			}
+	for left := v.of[id]; left > 0 && err == nil; left-- {
+		var key, payload []byte
+		if key, payload, err = v.cursor.Peek(); err == nil {
+			err = use(key, payload)
+			v.cursor.Advance()
 		}
-		count := int(min(left, int64(v.unread.Len())))
-		for i := 0; i < count && err == nil; i++ {
-			err = use(v.unread.Keys.Bytes(i), v.unread.Values.Bytes(i))
+		if err == nil && left%flow.BatchRows == 0 {
+			err = t.Context.Err()
 		}
-		v.unread, left = v.unread.Slice(count, v.unread.Len()), left-int64(count)
 	}
 	return err
 }
@@ -177,8 +171,8 @@ func (p *percentiles) result(t *flow.Task, id int) (column.Value, error) {
 // between returns the float nearest low + (high - low) × part.
 func between(low, high column.Value, part *big.Rat) column.Value {
 	var from, to number.Sum
-	addValue(&from, low)
-	addValue(&to, high)
+	low.AddTo(&from)
+	high.AddTo(&to)
 	if !from.Finite() || !to.Finite() {
 		from.Merge(&to)
 		return column.FloatValue(from.Mean())

@@ -105,6 +105,10 @@ func open(b *op.Binder, file op.File, on keyPairs) (*Match, error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(lookup.Schema) == 0 {
+			return nil, diag.Data("%s is empty, so it has no column %q", file, pair.Value).
+				WithFix("Check what wrote the file. A table with no rows still needs its header.")
+		}
 		right, err := lookup.Schema.Find(pair.Value)
 		if err != nil {
 			unknown := diag.From(err)

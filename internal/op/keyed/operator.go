@@ -153,23 +153,15 @@ func (o *operator) CutAt(ordinal int64) bool {
 
 func (o *operator) Finish(t *flow.Task) (flow.Stream, error) {
 	spilled := o.firstSpilled.Load() != math.MaxInt64
-	if o.Apply == nil && !spilled {
-		return o.summaries(), nil
+	if o.Apply == nil && !spilled && len(o.lanes) == 1 {
+		return o.summaries(o.lanes[0]), nil
 	}
 	tasks := t.Asides()
-	err := t.Parallel(len(o.lanes), func(worker, i int) error { return o.retire(tasks[worker], o.lanes[i]) })
-	if err != nil || !spilled {
-		return nil, err
+	err := t.Parallel(len(o.lanes), func(worker, i int) error { return o.retire(tasks[worker], o.lanes[i], spilled) })
+	if err == nil && spilled {
+		err = o.replayAll(t, tasks)
 	}
-	residentKeys, residentBytes := o.keyCount, o.lanes[0].keyBytes
-	partitions, err := o.dealer.End()
-	if err == nil {
-		err = t.Parallel(len(partitions), func(worker, i int) error { return o.replay(tasks[worker], partitions[i], 2) })
-	}
-	if err == nil {
-		err = o.checkBirths(tasks[0], residentKeys, residentBytes)
-	}
-	if err != nil {
+	if err != nil || o.Apply != nil && !spilled {
 		return nil, err
 	}
 	// A summary's rows are made after all input, so a fault in that comes before any of them.
@@ -181,6 +173,18 @@ func (o *operator) Finish(t *flow.Task) (flow.Stream, error) {
 	return o.late.Stream(t, spill.AsRows(o.Width))
 }
 
+func (o *operator) replayAll(t *flow.Task, tasks []*flow.Task) error {
+	residentKeys, residentBytes := o.keyCount, o.lanes[0].keyBytes
+	partitions, err := o.dealer.End()
+	if err == nil {
+		err = t.Parallel(len(partitions), func(worker, i int) error { return o.replay(tasks[worker], partitions[i], 2) })
+	}
+	if err != nil {
+		return err
+	}
+	return o.checkBirths(tasks[0], residentKeys, residentBytes)
+}
+
 func (o *operator) failSummary(ordinal int64, fault *diag.Error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -189,13 +193,16 @@ func (o *operator) failSummary(ordinal int64, fault *diag.Error) {
 	}
 }
 
-// retire sends a lane's summary to be merged, and frees it.
-func (o *operator) retire(t *flow.Task, l *lane) error {
+// retire sends a lane's summary to be merged, and frees it. After a spill, the memory is needed for the partitions.
+func (o *operator) retire(t *flow.Task, l *lane, spilled bool) error {
 	defer o.release(l)
 	if o.Apply != nil {
 		return nil
 	}
-	run := o.binder.Spill.NewRun(t.Workers)
+	run := o.binder.Spill.NewSpool()
+	if spilled {
+		run = o.binder.Spill.NewRun(t.Workers)
+	}
 	for start := 0; start < l.table.Len(); t.Arena.Reset() {
 		b, fault, err := summarise(t, l.state, start, min(start+flow.BatchRows, l.table.Len()))
 		if err == nil && b != nil {
@@ -246,7 +253,7 @@ func (o *operator) replay(t *flow.Task, partition *spill.Run, round int) error {
 		return o.postpone(t, w, 0, run)
 	})
 	if partition.Free(); err == nil {
-		err = cmp.Or(overflow.End(), o.late.AddRun(run), o.births.AddRun(births), o.retire(t, l))
+		err = cmp.Or(overflow.End(), o.late.AddRun(run), o.births.AddRun(births), o.retire(t, l, true))
 	}
 	for i := 0; i < len(overflow) && err == nil; i++ {
 		err = o.replay(t, overflow[i], round+1)

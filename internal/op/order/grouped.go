@@ -14,7 +14,7 @@ import (
 
 // BindByIndex returns the operator that sorts by one column, ascending.
 func BindByIndex(b *op.Binder, index int) (op.Bound, error) {
-	return bindSort(b, &sortArgs{sortKeys{{Name: op.Column(b.In[index].Name)}}})
+	return bindSort(b, &sortArgs{Columns: sortKeys{{Name: op.Column(b.In[index].Name)}}})
 }
 
 // bindRankBy keeps the best n rows of each group. It marks each row with its group's first ordinal,
@@ -50,7 +50,7 @@ func bindRankBy(b *op.Binder, a *rankArgs, rank sortKey) (op.Bound, error) {
 	marking.Spread.Together, marking.Spread.Unordered = true, true
 	return op.Chain(b, op.Ready(marking),
 		func(b *op.Binder) (op.Bound, error) {
-			return bindSort(b, &sortArgs{sortKeys{{Name: op.Column(marked[mark].Name)}, rank}})
+			return bindSort(b, &sortArgs{Columns: sortKeys{{Name: op.Column(marked[mark].Name)}, rank}})
 		},
 		func(b *op.Binder) (op.Bound, error) {
 			head := keyed.Head(keys.NewEncoder(b.In, []int{mark}), a.N, len(own))

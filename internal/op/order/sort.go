@@ -28,6 +28,7 @@ var sortRows = &op.Decl[sortArgs]{
 
 type sortArgs struct {
 	Columns sortKeys `arg:"columns,positional,required" help:"The columns, each with a leading - to put the largest first."`
+	op.SpillOptions
 }
 
 type sortKey struct {
@@ -117,7 +118,7 @@ func BindOrder(b *op.Binder, by keys.Order) op.Bound {
 
 // BindLargestFirst returns the operator that sorts by one column, descending.
 func BindLargestFirst(b *op.Binder, name op.Column) (op.Bound, error) {
-	return bindSort(b, &sortArgs{sortKeys{{name, true}}})
+	return bindSort(b, &sortArgs{Columns: sortKeys{{name, true}}})
 }
 
 func (s *sorting) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {

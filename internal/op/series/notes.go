@@ -10,7 +10,7 @@ import (
 // notes are records that a step writes on its first pass over the rows, and reads in turn on its second.
 type notes struct {
 	*spill.Run
-	cursor op.Cursor
+	cursor spill.Cursor
 }
 
 // twoPasses chains the stages that write and read the notes, with all rows held between them.

@@ -53,7 +53,7 @@ func (h *held) release(t *flow.Task, finish func(b *column.Batch, answers column
 	if err != nil {
 		return nil, err
 	}
-	answers := &op.Cursor{Reader: sorted}
+	answers := &spill.Cursor{Reader: sorted}
 	return h.rows.Stream(func(t *flow.Task, records spill.Records) (*column.Batch, error) {
 		b := column.Unpack(t.Arena, records.Values, len(h.binder.In))
 		kept, cells := b.Rows(), column.NewBuilder(t.Arena, b.Len)

@@ -215,7 +215,7 @@ func (s *spreader) Finish(t *flow.Task) (flow.Stream, error) {
 	if err := cmp.Or(s.members.End(), s.summaries.End()); err != nil {
 		return nil, err
 	}
-	summaries := &op.Cursor{Reader: s.summaries.Reader()}
+	summaries := &spill.Cursor{Reader: s.summaries.Reader()}
 	answer := spill.Records{Values: column.Vector{Bits: []int64{0}}}
 	err := spill.Each(t.Aside(t.Worker), s.members.Reader(), func(members spill.Records) error {
 		for i := range members.Len() {

@@ -1,15 +1,12 @@
-package op
+package spill
 
-import (
-	"github.com/headrace/headrace/internal/memory"
-	"github.com/headrace/headrace/internal/spill"
-)
+import "github.com/headrace/headrace/internal/memory"
 
 // Cursor reads spilled records one at a time.
 type Cursor struct {
-	Reader spill.Reader
+	Reader Reader
 	arena  memory.Arena
-	unread spill.Records
+	unread Records
 	ended  bool
 }
 

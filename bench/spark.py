@@ -104,7 +104,7 @@ def survey_seconds(files: list[str]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000, help="in each file")
-    parser.add_argument("--files", type=int, default=32)
+    parser.add_argument("--files", type=int, default=24)
     parser.add_argument("--runs", type=int, default=2, help="the fastest counts")
     parser.add_argument("--master", default="local-cluster[2,1,1024]")
     flags = parser.parse_args()

@@ -69,6 +69,8 @@ async function withTheMouse(user, page) {
 
   await user.addStep("group-agg");
   await user.click("Stadt");
+  await user.sees(".block.open code", "Stadt");
+  await user.sees(".hint", "Fill in the step");
   await user.field("column").first().selectOption("Preis je Stück");
   await user.field("name").first().fill("Summe");
   await user.sees("thead", "Summe");

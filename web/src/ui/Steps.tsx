@@ -1,3 +1,4 @@
+import type { ParamDeclaration } from "@client/declarations";
 import { computed } from "@preact/signals";
 import type { JSX } from "preact";
 
@@ -38,11 +39,12 @@ function flowOf(now: Outline, index: number): string | undefined {
   return isCodec(now.stages[index].op) ? plural(after.count, "row") : `${counted(before.count)} → ${counted(after.count)}`;
 }
 
-/** Whether the open step was only just added, and lacks its arguments. That is no mistake yet. */
+/** Whether all that is wrong is a field of the open form that is still empty. That is no mistake yet. */
 export const awaitsForm = computed(() => {
   const { stages } = outline.value;
   const open = stages[selected.value ?? -1];
-  return open?.fault !== undefined && declarationOf(open.op) !== undefined && !/\s/.test(open.text) && stages.every((stage) => stage === open || !stage.fault);
+  const lacks = ({ name }: ParamDeclaration): boolean => open.fault?.reason === `${name.toUpperCase()} is missing`;
+  return (declarationOf(open?.op)?.params.some(lacks) ?? false) && stages.every((stage) => stage === open || !stage.fault);
 });
 
 function isWrong({ text, stages }: Outline, index: number): boolean {

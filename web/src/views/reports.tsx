@@ -80,7 +80,7 @@ export function Statistics({ outcome: { records, preview } }: { outcome: Outcome
     ...(!preview && { "bytes read": bytes(figure("bytes_in")), "bytes written": bytes(figure("bytes_out")) }),
   };
   const rows = steps.map((step) => {
-    const own = Object.entries(step).filter(([name, value]) => typeof value === "number" && value > 0 && !/^(index|rows_(in|out)|batches_|state_bytes)/.test(name));
+    const own = Object.entries(step).filter(([name, value]) => typeof value === "number" && value > 0 && !/^(index|rows_(in|out|quarantined)|batches_|state_bytes)/.test(name));
     const details = own.map(([name, value]) => `${name.replaceAll("_", " ")} ${(name.endsWith("bytes") ? bytes : counted)(value as number)}`);
     return [step.op, step.rows_in, step.rows_out, BADGES[step.memory_class as keyof typeof BADGES]?.[0], details.join(", ")];
   });

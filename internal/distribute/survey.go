@@ -117,7 +117,9 @@ func (j *Job) readTops(ctx context.Context, c *plan.Catalog, inputs []engine.Inp
 	tops, faults := make([][]engine.Found, shares), make([]error, shares)
 	var readers sync.WaitGroup
 	for i := range shares {
-		readers.Go(func() { tops[i], faults[i] = j.readShare(ctx, c, inputs[len(inputs)*i/shares:len(inputs)*(i+1)/shares]) })
+		readers.Go(func() {
+			tops[i], faults[i] = j.readShare(ctx, c, inputs[len(inputs)*i/shares:len(inputs)*(i+1)/shares])
+		})
 	}
 	readers.Wait()
 	return slices.Concat(tops...), cmp.Or(faults...)

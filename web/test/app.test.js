@@ -187,6 +187,9 @@ scene("markup is text, and a picture is no table", "static", async (user, page) 
 
   await user.drop("photo.png", readFileSync(join(ROOT, "docs/images/app.png")));
   await user.sees("h2", "photo.png does not look like a table");
+  execFileSync(BINARY, ["-q", "select Nr", "umsatz.csv", "-o", "table.parquet"], { cwd: folder, stdio: "pipe" });
+  await user.drop("table.parquet", readFileSync(join(folder, "table.parquet")));
+  await user.sees("h2", "table.parquet needs the served app");
   await user.drop("none.csv", "");
   await user.sees("h2", "none.csv is empty");
 });

@@ -88,10 +88,20 @@ function Status({ base: { preview }, ofFullRun }: { base: Live; ofFullRun: boole
 
 function NotATable({ cause }: { cause: HeadraceError | "not a table" }): JSX.Element {
   const { name, size } = input.value!;
+  if (!served && size > 0 && /\.(parquet|xlsx|arrows?|feather)$/i.test(name)) {
+    return (
+      <div class="not-a-table">
+        <h2>{name} needs the served app</h2>
+        <p>
+          This page cannot read workbooks, Parquet or Arrow. Run <code>headrace serve</code>, and open the file there.
+        </p>
+      </div>
+    );
+  }
   return (
     <div class="not-a-table">
       <h2>{size === 0 ? `${name} is empty` : `${name} does not look like a table`}</h2>
-      <p>Headrace reads rows and columns, such as CSV and JSON, and lines of text.{!served && " Workbooks, Parquet and Arrow need the app of headrace serve."}</p>
+      <p>Headrace reads rows and columns, such as CSV and JSON, and lines of text.</p>
       {cause !== "not a table" && <Problem error={cause} />}
       {size > 0 && <button onClick={() => readAs("text")}>Read it as lines of text</button>}
     </div>

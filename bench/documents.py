@@ -11,6 +11,7 @@ import polars as pl
 
 import harness
 
+RUNS = 5
 OPERATIONS = [
     {"id": "name", "type": "trim", "column": "name"},
     {"id": "lower", "type": "lowercase", "column": "email"},
@@ -111,12 +112,15 @@ def compare(rows: int) -> list[object]:
         ends = {"sink": {"path": "headrace.csv"}, "quarantine": {"path": "headrace.jsonl"}}
         document = {"version": 1, "source": {"path": "in.csv", "trim_ws": False}, "operations": OPERATIONS, **ends}
         (folder / "clean.json").write_text(json.dumps(document))
-        ours = harness.best([harness.binary(), "-q", "-f", folder / "clean.json"], folder / "said")
-        # Polars is timed from within, so that starting Python does not count.
-        runs = []
-        for _ in range(3):
+        costs, runs = [], []
+        for _ in range(RUNS):
+            harness.settle(*folder.glob("headrace.*"))
+            costs.append(harness.measure([harness.binary(), "-q", "-f", folder / "clean.json"], folder / "said"))
+            harness.settle(*folder.glob("polars.*"))
+            # Polars is timed from within, so that starting Python does not count.
             theirs = harness.measure([sys.executable, Path(__file__).resolve(), "--polars", folder], folder / "said")
             runs.append(float((folder / "said").read_text()))
+        ours = min(costs)
         check(folder)
     times = [f"{ours.seconds:.2f} s", f"{min(runs):.2f} s", f"{min(runs) / ours.seconds:.1f}"]
     return [f"{rows:,}", *times, f"{ours.peak_mb:.0f} MB", f"{theirs.peak_mb:.0f} MB"]

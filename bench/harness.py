@@ -68,6 +68,13 @@ def measure(command: Sequence[str | Path], out: Path, *, piped: Path | None = No
     return Cost(seconds, cpu_seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
+def settle(*outputs: Path) -> None:
+    """Removes a run's old outputs and lets the disk come to rest, so that the run pays for neither."""
+    for path in outputs:
+        path.unlink(missing_ok=True)
+    os.sync()
+
+
 def best(command: Sequence[str | Path], out: Path, *, piped: Path | None = None, runs: int = 3) -> Cost:
     """The fastest of some runs, or of fewer if they are slow."""
     deadline = time.perf_counter() + runs

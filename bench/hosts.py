@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import data
-from harness import ROOT, best, binary, digest, folder, measure, table
+from harness import ROOT, binary, digest, folder, measure, settle, table
 
 JOB = 'csv | filter "qty > 50" | derive total=qty*price | csv'
-RUNS = 5
+RUNS = 9
 PROGRAMS: dict[str, list[str | Path]] = {
     "Python": [sys.executable, ROOT / "bench/hosts_python.py"],
     "Node.js": ["node", ROOT / "bench/hosts_node.js"],
@@ -31,14 +31,19 @@ def ask(host: str, *arguments: object) -> dict[str, float]:
 
 def file_to_file(rows: int) -> Iterator[list[str]]:
     source, out = data.path("orders.csv", rows), folder() / "host.csv"
-    command = best([binary(), "-q", "-i", source, "-o", out, JOB], folder() / "host.log", runs=RUNS).seconds
-    expected = digest(out)
-    yield ["Command", f"{command:.3f}", "1.00", ""]
-    for host in PROGRAMS:
-        out.unlink()
-        seconds = ask(host, "file", JOB, source, out, RUNS)["seconds"]
-        assert digest(out) == expected, f"{host} wrote other bytes"
-        yield [host, f"{seconds:.3f}", f"{seconds / command:.2f}", f"{ask(host, 'tiny', JOB)['seconds'] * 1000:.2f}"]
+    # The three take turns, so that the machine's drift and the disk's favour none.
+    seconds: dict[str, list[float]] = {name: [] for name in ["Command", *PROGRAMS]}
+    for _ in range(RUNS):
+        settle(out)
+        seconds["Command"].append(measure([binary(), "-q", "-i", source, "-o", out, JOB], folder() / "host.log").seconds)
+        expected = digest(out)
+        for host in PROGRAMS:
+            settle(out)
+            seconds[host].append(ask(host, "file", JOB, source, out, 1)["seconds"])
+            assert digest(out) == expected, f"{host} wrote other bytes"
+    for name, times in seconds.items():
+        tiny = f"{ask(name, 'tiny', JOB)['seconds'] * 1000:.2f}" if name in PROGRAMS else ""
+        yield [name, f"{min(times):.3f}", f"{min(times) / min(seconds['Command']):.2f}", tiny]
 
 
 def streaming(megabytes: int) -> Iterator[list[str]]:

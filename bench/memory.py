@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 import data
 from harness import Cost, binary, digest, folder, measure, table
@@ -24,6 +25,7 @@ JOBS = {
     "join": ("join {lookup} on customer", "FROM t JOIN '{lookup}' USING (customer)"),
 }
 FULL_ROWS = 20_000_000
+RUNS = 3
 DUCKDB = """
 import duckdb, sys
 limit, query, out = sys.argv[1:]
@@ -43,7 +45,9 @@ def lookup(job: str, rows: int, megabytes: int) -> str:
 
 def headrace(job: str, rows: int, megabytes: int, bounded: bool = True, source: str = "orders.csv") -> Cost:
     steps, budget = JOBS[job][0].format(lookup=lookup(job, rows, megabytes)), f"{megabytes}MB" if bounded else "1TB"
-    return measure([binary(), "-q", "--memory", budget, f"csv | {steps} | csv", data.path(source, rows)], OUT)
+    command: list[str | Path] = [binary(), "-q", "--memory", budget, f"csv | {steps} | csv", data.path(source, rows)]
+    costs = [measure(command, OUT) for _ in range(RUNS)]
+    return min(costs)._replace(peak_mb=max(cost.peak_mb for cost in costs))
 
 
 def peers(job: str, rows: int, megabytes: int) -> str:

@@ -4,40 +4,58 @@ from __future__ import annotations
 
 import argparse
 import os
+import statistics
+import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 
 import data
-from harness import Cost, best, binary, folder, table
+from harness import ROOT, best, binary, folder, table
 from tasks import TASKS
 
-OUT = folder() / "out"
+OUT, SERIAL = folder() / "out", folder() / "serial"
 
 
-def cost(name: str, rows: int, threads: int) -> Cost:
+def job(name: str, rows: int) -> list[str | Path]:
     task = TASKS[name]
     steps = task.steps.format(lookup=data.path("customers.csv", rows).name) or "csv"
-    return best(
-        [binary(), "-q", "--threads", str(threads), f"{steps} | {task.output}", data.path(task.source, rows)], OUT
-    )
+    return [f"{steps} | {task.output}", data.path(task.source, rows)]
 
 
-def scaling(rows: int, threads: int) -> Iterator[list[str]]:
-    for name in TASKS:
-        costs = [cost(name, size, count) for size in (rows, 10 * rows) for count in (1, threads)]
-        # The Karp-Flatt measure: the share of the work that would have to be serial to explain the speed-up.
-        serial = (costs[3].seconds / costs[2].seconds * threads - 1) / max(threads - 1, 1)
-        yield [name, *(f"{c.seconds * 1000:.0f} ({c.peak_mb:.0f})" for c in costs), f"{max(serial, 0):.0%}"]
+def serial_shares(name: str, rows: int) -> list[str]:
+    """The shares of the work that 16 threads could not do side by side: the engine's own, and writing the output."""
+    runs = []
+    for _ in range(3):
+        OUT.unlink(missing_ok=True)
+        with open(OUT, "wb") as out:
+            said = subprocess.run([SERIAL, *job(name, rows)], stdout=out, stderr=subprocess.PIPE, cwd=folder(), check=True)
+        outside, turns, writes = map(float, said.stderr.split())
+        runs.append((outside + turns, writes))
+    return [f"{statistics.median(shares):.1%}" for shares in zip(*runs)]
+
+
+def scaling(names: list[str], rows: int, threads: int) -> Iterator[list[str]]:
+    for name in names:
+        commands = [
+            [binary(), "-q", "--threads", str(count), *job(name, size)]
+            for size in (rows, 10 * rows)
+            for count in (1, threads)
+        ]
+        costs = [best(command, OUT, runs=5) for command in commands]
+        yield [name, *(f"{c.seconds * 1000:.0f} ({c.peak_mb:.0f})" for c in costs), *serial_shares(name, 10 * rows)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=2_000_000)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--only", default=",".join(TASKS))
     args = parser.parse_args()
+    subprocess.run(["go", "build", "-o", SERIAL, "./bench/serial"], cwd=ROOT, check=True)
     sizes = [f"{data.path('orders.csv', rows).stat().st_size / 1e6:.0f} MB" for rows in (args.rows, 10 * args.rows)]
     print("ms (peak MB)")
     columns = [f"{size}, {count}" for size in sizes for count in ("1 thread", args.threads)]
-    table(["Task", *columns, "Serial share"], scaling(args.rows, args.threads))
+    table(["Task", *columns, "Serial share", "Writing"], scaling(args.only.split(","), args.rows, args.threads))
     for name, pipeline, rows in (
         ("Three rows", "csv | csv", 3),
         (f"head 10 of {sizes[1]}", "csv | head 10 | csv", 10 * args.rows),

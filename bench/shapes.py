@@ -37,7 +37,8 @@ def shapes(rows: int, threads: int, wanted: str) -> Iterator[list[str]]:
             speed = (
                 data.path(source, rows).stat().st_size / 1e6 / statistics.geometric_mean(r.ours.seconds for r in races)
             )
-            yield [shape, *(f"{r.ours.seconds * 1000:.0f} ms, {r.ratio:.1f}×" for r in races), f"{speed:.0f}"]
+            lead = statistics.geometric_mean(r.ratio for r in races)
+            yield [shape, *(f"{r.ours.seconds * 1000:.0f} ms, {r.ratio:.1f}×" for r in races), f"{lead:.1f}×", f"{speed:.0f}"]
 
 
 def formats(rows: int, threads: int, wanted: str) -> Iterator[list[str]]:
@@ -58,7 +59,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--only", default="", help="a part of the names to run, in lower case")
     args = parser.parse_args()
-    table(["Shape", *JOBS, "MB/s"], shapes(args.rows, args.threads, args.only))
+    table(["Shape", *JOBS, "Mean lead", "MB/s"], shapes(args.rows, args.threads, args.only))
     table(["Format", "Task", "Headrace ms", "Polars", "DuckDB", "Lead"], formats(args.rows, args.threads, args.only))
 
 

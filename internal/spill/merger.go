@@ -72,6 +72,7 @@ func (s *Sorter) newMerger(runs []*Run, room int64, onDisk int) *merger {
 		share := float64(run.size) / float64(total)
 		c := run.cursor(int(min(max((room/int64(max(onDisk, 1))+int64(share*float64(room)))/2, 64), 128<<10)))
 		c.reach = max(int(share*float64(m.batchSize*(1+len(runs)/128))), m.batchSize/128, 1)
+		c.owns, run.segments = true, slices.DeleteFunc(run.segments, func(s segment) bool { return s.file != nil })
 		m.cursors, buffered = append(m.cursors, c), buffered+int64(len(c.buf))
 	}
 	m.held.Set(buffered)

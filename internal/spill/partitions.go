@@ -17,12 +17,7 @@ func (s *Space) NewPartitions(count, parts int) *Partitions {
 
 // Add appends the records at rows to one partition.
 func (p *Partitions) Add(partition int, r Records, rows []int32) error {
-	for _, row := range rows {
-		if err := p[partition].Add(r.Keys.Bytes(int(row)), r.Values.Bytes(int(row))); err != nil {
-			return err
-		}
-	}
-	return nil
+	return p[partition].AddRows(r, rows)
 }
 
 // End finishes the writing.

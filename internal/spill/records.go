@@ -35,6 +35,30 @@ func (r Records) Slice(start, end int) Records {
 	return r
 }
 
+// appendRows appends as many of the records at rows as leave dst well below limit, and counts them.
+func (r *Records) appendRows(dst []byte, limit int, rows []int32) ([]byte, int) {
+	// Most keys are short, and are copied in one move that runs over their end.
+	const shortKey = 32
+	at, keys, values := len(dst), r.Keys.Data[:cap(r.Keys.Data)], r.Values.Data
+	dst = dst[:cap(dst)]
+	for i, row := range rows {
+		key, value := r.Keys.Bits[row], r.Values.Bits[row]
+		start, keySize, valueSize := int(uint32(key)), int(key>>32), int(value>>32)
+		if at+headerSize+max(keySize, shortKey)+valueSize > limit {
+			return dst[:at], i
+		}
+		binary.LittleEndian.PutUint64(dst[at:], uint64(keySize)|uint64(valueSize)<<32)
+		if at += headerSize; keySize <= shortKey && start+shortKey <= len(keys) {
+			head := [shortKey]byte(keys[start:])
+			*(*[shortKey]byte)(dst[at:]) = head
+		} else {
+			copy(dst[at:], simd.Bytes(keys, key))
+		}
+		at += keySize + copy(dst[at+keySize:], simd.Bytes(values, value))
+	}
+	return dst[:at], len(rows)
+}
+
 func newRecords(a *memory.Arena, data []byte, count int) Records {
 	return Records{
 		column.Vector{Bits: memory.Scratch[int64](a, count), Data: data},

@@ -13,6 +13,8 @@ import (
 type Run struct {
 	space    *Space
 	segments []segment
+	// room is what is left of the last block.
+	room extent
 	// open holds the records that are in no segment yet.
 	open      []byte
 	openCount int64
@@ -51,6 +53,23 @@ func (r *Run) Add(key, value []byte) error {
 		return err
 	}
 	r.open = appendRecord(r.open, key, value)
+	return nil
+}
+
+// AddRows appends the records at rows.
+func (r *Run) AddRows(records Records, rows []int32) error {
+	for len(rows) > 0 {
+		var count int
+		size := len(r.open)
+		r.open, count = records.appendRows(r.open, min(r.openSize, cap(r.open)), rows)
+		r.openCount, r.count, r.size = r.openCount+int64(count), r.count+int64(count), r.size+int64(len(r.open)-size)
+		if rows = rows[count:]; len(rows) > 0 {
+			if err := r.Add(records.Keys.Bytes(int(rows[0])), records.Values.Bytes(int(rows[0]))); err != nil {
+				return err
+			}
+			rows = rows[1:]
+		}
+	}
 	return nil
 }
 
@@ -105,32 +124,31 @@ func (r *Run) seal() (err error) {
 	return err
 }
 
-func (r *Run) write(data []byte, count int64) error {
+func (r *Run) write(data []byte, count int64) (err error) {
 	if !r.spilled {
 		r.spilled = true
 		r.space.runs.Add(1)
 	}
+	// A spool's blocks start with a record, for KeepLast.
+	if !r.onDisk {
+		r.room = extent{}
+	}
 	for len(data) > 0 {
-		// A spool's segments stay whole records, for KeepLast.
-		written, err := r.space.write(data, r.onDisk)
-		if err != nil {
-			return err
+		if r.room.size == 0 {
+			if r.room, err = r.space.newBlock(); err != nil {
+				return err
+			}
+			r.segments = append(r.segments, segment{extent: extent{r.room.file, r.room.at, 0}})
 		}
-		r.addExtent(written, count)
-		data, count = data[written.size:], 0
+		size, last := min(int64(len(data)), r.room.size), &r.segments[len(r.segments)-1]
+		last.size, last.count = last.size+size, last.count+count
+		if _, err := r.room.file.WriteAt(data[:size], r.room.at); err != nil {
+			return r.space.failure(err)
+		}
+		r.space.bytes.Add(size)
+		r.room.at, r.room.size, data, count = r.room.at+size, r.room.size-size, data[size:], 0
 	}
 	return nil
-}
-
-func (r *Run) addExtent(written extent, count int64) {
-	// Joining neighbours keeps the list short, and a limit on that lets KeepLast drop some.
-	if last := len(r.segments) - 1; last >= 0 && r.segments[last].size < 64<<20 {
-		if s := &r.segments[last]; s.file == written.file && s.at+s.size == written.at {
-			s.size, s.count = s.size+written.size, s.count+count
-			return
-		}
-	}
-	r.segments = append(r.segments, segment{extent: written, count: count})
 }
 
 // End finishes the writing.
@@ -160,7 +178,7 @@ func (r *Run) Free() {
 
 func (r *Run) free(s segment) {
 	if s.file != nil {
-		r.space.release(s.extent)
+		r.space.reuse(s.extent)
 	}
 	r.space.Memory.Release(int64(cap(s.data)))
 	memory.Free(s.data)
@@ -173,8 +191,9 @@ type cursor struct {
 	rest []segment
 	view []byte
 	buf  []byte
-	// reach is how far a merger looks.
+	// reach is how far a merger looks. A merger's cursor owns its blocks, and gives each back once it is read.
 	reach int
+	owns  bool
 	// whole is how much of view is known to be whole records, and last is where the last of them starts.
 	whole, last int
 }
@@ -225,6 +244,9 @@ func (c *cursor) refill(size int) error {
 	}
 	read := int64(len(c.view) - kept)
 	if next.at, next.size = next.at+read, next.size-read; next.size == 0 {
+		if c.owns {
+			c.space.reuse(next.extent)
+		}
 		c.rest = c.rest[1:]
 	}
 	return nil

@@ -2,6 +2,7 @@ package spill
 
 import (
 	"errors"
+	"math/bits"
 	"sync"
 	"sync/atomic"
 
@@ -17,83 +18,56 @@ type Space struct {
 	// Create makes a file; nil means Folder.Create.
 	Create func() (File, error)
 
-	mu    sync.Mutex
-	files []*file
-	// idle files are not being written to. A system locks a file for each write, so writers never share one.
-	idle []*file
+	mu sync.Mutex
+	// files take the blocks in turn. A system locks a file for each write, so with several, writers rarely meet.
+	files  []File
+	blocks int64
+	// spare blocks are written over, which costs the system far less than new ones do.
+	spare []extent
 
 	bytes, runs, outputBatches, outputRows, toOutput atomic.Int64
 }
 
-type file struct {
-	File
-	size int64
-	// spare lists the stretches that are no longer needed, under the space's lock.
-	spare []extent
-}
-
-// extent is a stretch of a file.
+// extent is a stretch of a file, within one block.
 type extent struct {
-	file     *file
+	file     File
 	at, size int64
 }
 
-// write stores data, or with reuse perhaps only its start. Writing over spare room keeps the files small,
-// and costs the system far less than new pages do.
-func (s *Space) write(data []byte, reuse bool) (extent, error) {
-	f, err := s.borrow()
-	if err != nil {
-		return extent{}, err
-	}
-	s.mu.Lock()
-	written := f.place(int64(len(data)), reuse)
-	s.mu.Unlock()
-	_, err = f.WriteAt(data[:written.size], written.at)
-	s.bytes.Add(written.size)
+// blockSize is a power of two, so that blocks share no page.
+func (s *Space) blockSize() int64 { return 1 << bits.Len(uint(s.bufferSize(32, 2<<20)-1)) }
+
+// newBlock returns room for one run to fill.
+func (s *Space) newBlock() (extent, error) {
+	const mostFiles = 8
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.idle = append(s.idle, f)
-	return written, s.failure(err)
+	if last := len(s.spare) - 1; last >= 0 {
+		block := s.spare[last]
+		s.spare = s.spare[:last]
+		return block, nil
+	}
+	if len(s.files) < mostFiles {
+		create := s.Create
+		if create == nil {
+			create = s.Folder.Create
+		}
+		created, err := create()
+		if err != nil {
+			return extent{}, s.failure(err)
+		}
+		s.files = append(s.files, created)
+	}
+	block := extent{s.files[s.blocks%mostFiles], s.blocks / mostFiles * s.blockSize(), s.blockSize()}
+	s.blocks++
+	return block, nil
 }
 
-func (f *file) place(size int64, reuse bool) extent {
-	last := len(f.spare) - 1
-	if !reuse || last < 0 {
-		f.size += size
-		return extent{f, f.size - size, size}
-	}
-	room := &f.spare[last]
-	placed := extent{f, room.at, min(size, room.size)}
-	if room.at, room.size = room.at+placed.size, room.size-placed.size; room.size == 0 {
-		f.spare = f.spare[:last]
-	}
-	return placed
-}
-
-func (s *Space) release(e extent) {
+// reuse makes the block that an extent ends in spare.
+func (s *Space) reuse(e extent) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	e.file.spare = append(e.file.spare, e)
-}
-
-func (s *Space) borrow() (*file, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if last := len(s.idle) - 1; last >= 0 {
-		f := s.idle[last]
-		s.idle = s.idle[:last]
-		return f, nil
-	}
-	create := s.Create
-	if create == nil {
-		create = s.Folder.Create
-	}
-	created, err := create()
-	if err != nil {
-		return nil, s.failure(err)
-	}
-	s.files = append(s.files, &file{File: created})
-	return s.files[len(s.files)-1], nil
+	s.spare = append(s.spare, extent{e.file, (e.at + e.size - 1) &^ (s.blockSize() - 1), s.blockSize()})
 }
 
 func (s *Space) failure(err error) error {
@@ -122,10 +96,13 @@ func (s *Space) Stats() flow.Record {
 func (s *Space) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// Dropping a large file's pages takes a while.
+	var group sync.WaitGroup
 	for _, f := range s.files {
-		_ = f.Close()
+		group.Go(func() { _ = f.Close() })
 	}
-	s.files, s.idle = nil, nil
+	group.Wait()
+	s.files, s.spare, s.blocks = nil, nil, 0
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
 	"github.com/headrace/headrace/internal/memory"
+	"github.com/headrace/headrace/internal/simd"
 	"github.com/headrace/headrace/internal/spill"
 )
 
@@ -18,14 +19,17 @@ import (
 const keyStart = 9
 
 func recordKeys(a *memory.Arena, first int64, equality column.Vector, matchable []int32) column.Vector {
-	out := column.NewBuilder(a, len(equality.Bits))
-	for row := range equality.Bits {
-		key, canMatch := equality.Bytes(row), len(matchable) > 0 && int(matchable[0]) == row
-		matchable = matchable[column.Bit(canMatch):]
-		head := append(keys.AppendOrdinal(out.Open(keyStart+len(key)), first+int64(row)), byte(column.Bit(canMatch)))
-		out.Close(row, column.Text, append(head, key...))
+	size := keyStart * len(equality.Bits)
+	for _, span := range equality.Bits {
+		size += int(span >> 32)
 	}
-	return out.Vector
+	spans, data := memory.Scratch[int64](a, len(equality.Bits)), a.Bytes(size)[:0]
+	for row := range spans {
+		key, canMatch := equality.Bytes(row), len(matchable) > 0 && int(matchable[0]) == row
+		matchable, spans[row] = matchable[column.Bit(canMatch):], simd.Span(len(data), keyStart+len(key))
+		data = append(append(keys.AppendOrdinal(data, first+int64(row)), byte(column.Bit(canMatch))), key...)
+	}
+	return column.Vector{Bits: spans, Data: data}
 }
 
 func hashRecords(a *memory.Arena, records spill.Records) keys.Hashed {
@@ -48,10 +52,10 @@ func deal(a *memory.Arena, to *spill.Partitions, records spill.Records, hashed *
 // replayAll matches each partition of the input with the lookup's. With none of the input it only counts the keys.
 func (h *hashing) replayAll(t *flow.Task, input *spill.Partitions) error {
 	var mu sync.Mutex
-	tasks := t.Asides()
+	tasks, lookupTasks := t.Asides(), t.Asides()
 	h.counts.keys, h.counts.keyBytes = 0, 0
 	err := t.Parallel(spill.Fanout, func(worker, part int) error {
-		r := replay{hashing: h, t: tasks[worker], allowance: h.binder.Memory.Share() * 2 / 3 / int64(t.Workers)}
+		r := replay{hashing: h, t: tasks[worker], lookupTask: lookupTasks[worker], allowance: h.binder.Memory.Share() * 2 / 3 / int64(t.Workers)}
 		r.ix.held.Account = h.binder.Memory
 		err := r.run(h.spilled[part], input[part], 2)
 		mu.Lock()
@@ -65,10 +69,11 @@ func (h *hashing) replayAll(t *flow.Task, input *spill.Partitions) error {
 // replay matches one pair of partitions.
 type replay struct {
 	*hashing
-	t         *flow.Task
-	allowance int64
-	ix        index
-	found     lookupCounts
+	// The input is read with t, perhaps while the lookup is being read with lookupTask.
+	t, lookupTask *flow.Task
+	allowance     int64
+	ix            index
+	found         lookupCounts
 	// ordinals has those of the index's rows, for a full join.
 	ordinals []int64
 }
@@ -85,6 +90,7 @@ func (r *replay) run(lookup, input *spill.Run, round int) error {
 	}
 	if input != nil {
 		defer input.Free()
+		defer lookup.Free()
 	}
 	err := r.match(lookup, input, round == lastRound)
 	if !errors.Is(err, errTooLarge) {
@@ -112,7 +118,7 @@ func (r *replay) run(lookup, input *spill.Run, round int) error {
 func (r *replay) match(lookup, input *spill.Run, isOneKey bool) error {
 	var matches []int64
 	var found lookupCounts
-	slice, pairs, lookupTask := uint32(0), r.How.pairs(), r.t.Aside(r.t.Worker)
+	slice, pairs, lookupTask := uint32(0), r.How.pairs(), r.lookupTask
 	defer r.clear()
 	// Growing by steps would take time, and room that may not be there.
 	if indexSize(lookup, pairs) <= r.allowance {

@@ -10,7 +10,9 @@ import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
+	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/simd"
 	"github.com/headrace/headrace/internal/spill"
 )
 
@@ -43,14 +45,14 @@ func (l *Late) WorkerRun(worker int) *spill.Run { return l.workerRuns[worker] }
 
 // Add appends rows to a run, each keyed by its ordinal. Where several runs have rows of one ordinal, a suffix orders them.
 func (l *Late) Add(run *spill.Run, b *column.Batch, ordinals []int64, suffix ...byte) error {
-	packed := column.Pack(b, l.binder.KeepOrigin)
-	var key [16]byte
-	for row := range b.Len {
-		if err := run.Add(append(keys.AppendOrdinal(key[:0], ordinals[row]), suffix...), packed.Bytes(row)); err != nil {
-			return err
+	order := column.Vector{Bits: memory.Scratch[int64](b.Arena, b.Len), Data: b.Arena.Bytes((8 + len(suffix)) * b.Len)[:0]}
+	for row := range order.Bits {
+		order.Bits[row] = simd.Span(len(order.Data), 8+len(suffix))
+		if order.Data = keys.AppendOrdinal(order.Data, ordinals[row]); len(suffix) > 0 {
+			order.Data = append(order.Data, suffix...)
 		}
 	}
-	return nil
+	return run.AddRows(spill.Records{Keys: order, Values: column.Pack(b, l.binder.KeepOrigin)}, column.EveryRow(b.Arena, b.Len))
 }
 
 // AddRun takes a run that is in order.

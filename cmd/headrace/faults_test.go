@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -99,10 +101,16 @@ func TestBadInputs(t *testing.T) {
 			t.Errorf("%s: %v, saying %.300s", name, command.ProcessState, said)
 		}
 		const mostKilobytes = 600 << 10 // a record may have 64 MiB, and is copied as it grows
-		if peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; peak > mostKilobytes {
+		if peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; peak > mostKilobytes && !detectsRaces() {
 			t.Errorf("%s takes %d kB", name, peak)
 		}
 	}
+}
+
+// detectsRaces reports whether this is a build whose shadow memory multiplies its size.
+func detectsRaces() bool {
+	build, _ := debug.ReadBuildInfo()
+	return slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func TestSignalsMidWrite(t *testing.T) {

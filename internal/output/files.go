@@ -25,11 +25,10 @@ type Files struct {
 }
 
 type file struct {
-	// unflushed counts the bytes written since the disk was last asked to start on them.
-	unflushed int
-	owner     *Files
-	handle    *os.File
-	packer    *packer
+	owner  *Files
+	handle *os.File
+	packer *packer
+	early  syncer
 	// name is the user's. target is the regular file to replace, or empty if handle is the output itself.
 	name, target string
 	// aside is the hidden name beside the target, while the file has one.
@@ -161,11 +160,8 @@ func (u unpacked) Write(data []byte) (written int, err error) {
 		written, err = u.file.handle.Write(data)
 		return err
 	})
-	// The disk can then work beside the run, and the last sync has little left to do.
-	const stride = 8 << 20
-	if u.file.unflushed += written; u.file.unflushed >= stride && u.file.target != "" {
-		u.file.unflushed = 0
-		startFlush(u.file.handle)
+	if handle := u.file.handle; u.file.target != "" {
+		u.file.early.wrote(written, handle.Sync)
 	}
 	return written, u.file.explain(err)
 }
@@ -194,7 +190,7 @@ func (f *file) end() (err error) {
 		err, f.packer = f.packer.Close(), nil
 	}
 	if err == nil && f.target != "" {
-		err = f.owner.try("sync", f.handle.Sync)
+		err = cmp.Or(f.owner.try("sync", f.handle.Sync), f.early.wait())
 	}
 	return f.explain(err)
 }

@@ -14,9 +14,9 @@ import (
 // unclaimed comes before that, so a worker can sort the claim by radix, in its cache, beside the others.
 type merger struct {
 	runs      []*Run
-	cursors   []*cursor
+	windows   []*window
 	batchSize int
-	// held is the cursors' buffers, which leave that much less for a step that takes the merged rows.
+	// held is the windows' buffers, which leave that much less for a step that takes the merged rows.
 	held memory.Holding
 }
 
@@ -49,6 +49,9 @@ func (s *Sorter) mergeDown(t *flow.Task) (*merger, error) {
 
 func (s *Sorter) mergeToRun(t *flow.Task, m *merger) error {
 	merged := s.space.NewRun(len(s.buffers))
+	for _, run := range m.runs {
+		merged.Expected += run.count
+	}
 	err := Each(t, reader{m}, func(records Records) (err error) {
 		for i := 0; err == nil && i < records.Len(); i++ {
 			err = merged.Add(records.Keys.Bytes(i), records.Values.Bytes(i))
@@ -70,10 +73,10 @@ func (s *Sorter) newMerger(runs []*Run, room int64, onDisk int) *merger {
 	for _, run := range runs {
 		// A run that holds much of the data has as much of each look, or its look would end first and keep all claims small.
 		share := float64(run.size) / float64(total)
-		c := run.cursor(int(min(max((room/int64(max(onDisk, 1))+int64(share*float64(room)))/2, 64), 128<<10)))
+		c := run.window(int(min(max((room/int64(max(onDisk, 1))+int64(share*float64(room)))/2, 64), 128<<10)))
 		c.reach = max(int(share*float64(m.batchSize*(1+len(runs)/128))), m.batchSize/128, 1)
 		c.owns, run.segments = true, slices.DeleteFunc(run.segments, func(s segment) bool { return s.file != nil })
-		m.cursors, buffered = append(m.cursors, c), buffered+int64(len(c.buf))
+		m.windows, buffered = append(m.windows, c), buffered+int64(len(c.buf))
 	}
 	m.held.Set(buffered)
 	return m
@@ -81,10 +84,10 @@ func (s *Sorter) newMerger(runs []*Run, room int64, onDisk int) *merger {
 
 func (m *merger) claim(a *memory.Arena) ([]byte, error) {
 	data := a.Bytes(2 * m.batchSize)[:0]
-	for len(data) < m.batchSize*3/4 && len(m.cursors) > 0 {
+	for len(data) < m.batchSize*3/4 && len(m.windows) > 0 {
 		var bound []byte
 		bounded := false
-		for _, c := range m.cursors {
+		for _, c := range m.windows {
 			if err := c.look(c.reach); err != nil {
 				return nil, err
 			}
@@ -92,7 +95,7 @@ func (m *merger) claim(a *memory.Arena) ([]byte, error) {
 				bound, bounded = last, true
 			}
 		}
-		for _, c := range m.cursors {
+		for _, c := range m.windows {
 			size := c.whole
 			if bounded && isAfter(keyOf(c.view[c.last:]), bound) {
 				for size = 0; !isAfter(keyOf(c.view[size:]), bound); {
@@ -101,9 +104,9 @@ func (m *merger) claim(a *memory.Arena) ([]byte, error) {
 			}
 			data = append(a.Grow(data, size), c.take(size)...)
 		}
-		m.cursors = slices.DeleteFunc(m.cursors, (*cursor).closeIfSpent)
+		m.windows = slices.DeleteFunc(m.windows, (*window).closeIfSpent)
 	}
-	if len(m.cursors) == 0 {
+	if len(m.windows) == 0 {
 		m.held.Set(0)
 		for _, run := range m.runs {
 			run.Free()

@@ -120,7 +120,7 @@ func (s *Sorter) flush(b *buffer) error {
 		size += int(e.size)
 	}
 	run := s.space.NewRun(len(s.buffers))
-	if s.space.Memory.Reserve(int64(size)) {
+	if run.Expected = int64(len(entries)); s.space.Memory.Reserve(int64(size)) {
 		run.open, run.openSize, run.onDisk = memory.Make[byte](size)[:0], size, false
 	}
 	var err error
@@ -196,6 +196,7 @@ func (s *Sorter) Stream(t *flow.Task, convert Convert) (flow.Stream, error) {
 	for _, run := range m.runs {
 		s.space.toOutput.Add(run.count)
 	}
+	s.space.drain()
 	return &stream{m, s.space, convert}, nil
 }
 

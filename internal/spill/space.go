@@ -2,7 +2,6 @@ package spill
 
 import (
 	"errors"
-	"math/bits"
 	"sync"
 	"sync/atomic"
 
@@ -18,56 +17,13 @@ type Space struct {
 	// Create makes a file; nil means Folder.Create.
 	Create func() (File, error)
 
-	mu sync.Mutex
-	// files take the blocks in turn. A system locks a file for each write, so with several, writers rarely meet.
-	files  []File
-	blocks int64
-	// spare blocks are written over, which costs the system far less than new ones do.
-	spare []extent
+	mu    sync.Mutex
+	files [fileCount]*file
+	// draining is set once the step passes its records on. A file is then closed as soon as it is all read.
+	draining bool
+	closing  sync.WaitGroup
 
 	bytes, runs, outputBatches, outputRows, toOutput atomic.Int64
-}
-
-// extent is a stretch of a file, within one block.
-type extent struct {
-	file     File
-	at, size int64
-}
-
-// blockSize is a power of two, so that blocks share no page.
-func (s *Space) blockSize() int64 { return 1 << bits.Len(uint(s.bufferSize(32, 2<<20)-1)) }
-
-// newBlock returns room for one run to fill.
-func (s *Space) newBlock() (extent, error) {
-	const mostFiles = 8
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if last := len(s.spare) - 1; last >= 0 {
-		block := s.spare[last]
-		s.spare = s.spare[:last]
-		return block, nil
-	}
-	if len(s.files) < mostFiles {
-		create := s.Create
-		if create == nil {
-			create = s.Folder.Create
-		}
-		created, err := create()
-		if err != nil {
-			return extent{}, s.failure(err)
-		}
-		s.files = append(s.files, created)
-	}
-	block := extent{s.files[s.blocks%mostFiles], s.blocks / mostFiles * s.blockSize(), s.blockSize()}
-	s.blocks++
-	return block, nil
-}
-
-// reuse makes the block that an extent ends in spare.
-func (s *Space) reuse(e extent) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.spare = append(s.spare, extent{e.file, (e.at + e.size - 1) &^ (s.blockSize() - 1), s.blockSize()})
 }
 
 func (s *Space) failure(err error) error {
@@ -95,14 +51,11 @@ func (s *Space) Stats() flow.Record {
 // Close removes the files. Their content is no longer needed, so a failure to close loses nothing.
 func (s *Space) Close() error {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	// Dropping a large file's pages takes a while.
-	var group sync.WaitGroup
-	for _, f := range s.files {
-		group.Go(func() { _ = f.Close() })
+	for slot := range s.files {
+		s.closeFile(slot)
 	}
-	group.Wait()
-	s.files, s.spare, s.blocks = nil, nil, 0
+	s.mu.Unlock()
+	s.closing.Wait()
 	return nil
 }
 

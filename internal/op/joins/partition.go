@@ -202,6 +202,7 @@ func (r *replay) probe(input *spill.Run, slice uint32, matches []int64, isLast b
 	}
 	r.ix.seal(r.How, len(r.stored))
 	out := r.binder.Spill.NewRun(r.t.Workers)
+	out.Expected = input.Len()
 	var suffix []byte
 	if matches != nil {
 		suffix = binary.BigEndian.AppendUint32(nil, slice)

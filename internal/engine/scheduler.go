@@ -80,6 +80,8 @@ func (w *worker) Flush() error {
 	return nil
 }
 
+func (w *worker) Afterwards(work func()) { w.afterwards = append(w.afterwards, work) }
+
 func (w *worker) Stop() { w.stop = true }
 
 func (w *worker) Await(drain bool, call func()) error {

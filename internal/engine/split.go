@@ -96,7 +96,7 @@ func (s *splitter) Process(t *flow.Task, b *column.Batch) (*column.Batch, error)
 		name = binary.BigEndian.AppendUint64(append(s.Append(name[:0], keys), 0), uint64(t.Ordinal)+uint64(row))
 		names.PutText(row, column.Text, name)
 	}
-	return nil, s.sorter.Add(t.Worker, spill.Records{Keys: names.Vector, Values: column.Pack(b, s.binder.KeepOrigin)})
+	return nil, s.sorter.AddFor(t, spill.Records{Keys: names.Vector, Values: column.Pack(b, s.binder.KeepOrigin)})
 }
 
 func (s *splitter) Finish(t *flow.Task) (_ flow.Stream, err error) {

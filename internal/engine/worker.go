@@ -21,7 +21,8 @@ type worker struct {
 	last  bool
 	trips []trip
 
-	output [][]byte
+	output     [][]byte
+	afterwards []func()
 	// checked counts the events that were searched for a warning under Strict.
 	checked int
 	stop    bool
@@ -66,6 +67,9 @@ func (w *worker) work(p *phase) {
 		}
 		w.feed(b)
 		w.commit()
+		for i := 0; i < len(w.afterwards) && !p.halted.Load(); i++ {
+			w.afterwards[i]()
+		}
 	}
 }
 
@@ -73,7 +77,7 @@ func (w *worker) work(p *phase) {
 func (w *worker) load(p *phase) (*column.Batch, bool) {
 	w.Arena.Reset()
 	w.DropEvents(0)
-	w.phase, w.output, w.checked, w.end = p, w.output[:0], 0, nil
+	w.phase, w.output, w.afterwards, w.checked, w.end = p, w.output[:0], w.afterwards[:0], 0, nil
 	w.trips = append(w.trips[:0], make([]trip, len(p.links))...)
 	w.enterLink(0, true)
 

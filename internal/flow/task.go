@@ -21,6 +21,9 @@ type Scheduler interface {
 	Write(data []byte)
 	// Flush commits what was written, after which the arena may be rewound.
 	Flush() error
+	// Afterwards runs long work once the task is committed, so that later tasks need not wait for it.
+	// The work is left out if the run has ended.
+	Afterwards(work func())
 	// Stop says that the current step wants no row after the ones that it is returning.
 	Stop()
 	// Await runs a call that may block for ever, such as a read from a pipe, so that the run can

@@ -30,7 +30,9 @@ type buffer struct {
 	size int64
 	// cutoff is a record that at least Limit others do not come after.
 	cutoff []byte
-	_      [64]byte
+	// err is the failure of a flush that no call was there to return.
+	err error
+	_   [64]byte
 }
 
 // NewSorter returns a sorter for some writers, numbered from 0.
@@ -38,12 +40,32 @@ func (s *Space) NewSorter(writers int) *Sorter {
 	return &Sorter{space: s, buffers: make([]buffer, writers)}
 }
 
+// AddFor is Add for a worker in a task. It empties a buffer that is nearly full after the task, when no other waits.
+func (s *Sorter) AddFor(t *flow.Task, r Records) error {
+	b := &s.buffers[t.Worker]
+	before := b.used()
+	err := s.Add(t.Worker, r)
+	if next := (b.used() - before) * 5 / 4; t.Scheduler != nil && next < b.size/4 && b.used()+next > b.size {
+		t.Afterwards(func() {
+			if b.err == nil && b.used()+next > b.size {
+				b.err = s.makeRoom(b, 0)
+			}
+		})
+	}
+	return err
+}
+
+func (b *buffer) used() int64 { return int64(len(b.data) + 2*entrySize*b.count) }
+
 // Add takes copies of records. Calls for different writers may overlap.
 func (s *Sorter) Add(writer int, r Records) error {
 	b := &s.buffers[writer]
+	if b.err != nil {
+		return b.err
+	}
 	for i := range r.Keys.Bits {
 		key, value := r.Keys.Bytes(i), r.Values.Bytes(i)
-		if size := headerSize + len(key) + len(value); len(b.data)+size > cap(b.data) || int64(len(b.data)+size+2*entrySize*b.count) > b.size {
+		if size := headerSize + len(key) + len(value); len(b.data)+size > cap(b.data) || b.used()+int64(size) > b.size {
 			if err := s.makeRoom(b, size); err != nil {
 				return err
 			}
@@ -112,8 +134,8 @@ func (s *Sorter) makeRoom(b *buffer, record int) error {
 }
 
 func (s *Sorter) flush(b *buffer) error {
-	if b.count == 0 {
-		return nil
+	if b.count == 0 || b.err != nil {
+		return b.err
 	}
 	entries, size := s.sort(b), 0
 	for _, e := range entries {

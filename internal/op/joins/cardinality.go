@@ -80,7 +80,7 @@ func (r *repeats) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) 
 		}
 		texts.Close(row, column.Text, buf)
 	}
-	return b, r.sorter.Add(t.Worker, spill.Records{Keys: sortKeys.Vector, Values: texts.Vector})
+	return b, r.sorter.AddFor(t, spill.Records{Keys: sortKeys.Vector, Values: texts.Vector})
 }
 
 // Finish fails in a stream, so that a join that has spilled still passes its rows on.

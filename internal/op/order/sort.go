@@ -130,7 +130,7 @@ func (s *sorting) add(t *flow.Task, b *column.Batch, ordinals []int64) error {
 	if err != nil {
 		return err
 	}
-	return s.sorter.Add(t.Worker, spill.Records{Keys: sortKeys, Values: column.Pack(b, s.binder.KeepOrigin)})
+	return s.sorter.AddFor(t, spill.Records{Keys: sortKeys, Values: column.Pack(b, s.binder.KeepOrigin)})
 }
 
 func (s *sorting) Finish(t *flow.Task) (flow.Stream, error) {

@@ -146,7 +146,7 @@ func (p *partitioner) Process(t *flow.Task, b *column.Batch) (*column.Batch, err
 	}
 	cells := Forget(b.Pick(p.carried))
 	cells.Hidden[column.LateKeys] = column.Column{}
-	if err := p.sorter.Add(t.Worker, spill.Records{Keys: sortKeys.Vector, Values: column.Pack(cells, len(p.carried) > 0)}); err != nil {
+	if err := p.sorter.AddFor(t, spill.Records{Keys: sortKeys.Vector, Values: column.Pack(cells, len(p.carried) > 0)}); err != nil {
 		return nil, err
 	}
 	return nil, p.add(t, b)

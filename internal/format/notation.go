@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -169,6 +170,21 @@ func doubt(in *Input, f *column.Field, example []byte, message string) *diag.Err
 // leadCells is how many cells show whether a column is worth trying as numbers or dates.
 const leadCells = 32
 
+// startsWithWords reports whether the lead cells rule out numbers and dates, so that the rest need no look.
+func startsWithWords(cells column.Vector) bool {
+	words := 0
+	for row := 0; row < cells.Len() && words < leadCells; row++ {
+		if !cells.Tags[row].IsString() || column.IsNullMarker(cells.Bytes(row)) {
+			continue
+		}
+		if text := cells.Bytes(row); len(text) == 0 || text[0] <= '9' || mayBeDate(text) || IsNumber(text) {
+			return false
+		}
+		words++
+	}
+	return words == leadCells
+}
+
 // sampled is how a column's text reads, without its nulls and null markers.
 type sampled struct {
 	cells int
@@ -183,7 +199,7 @@ type sampled struct {
 // DetectNotations finds the columns whose numbers or dates are not in the plain spelling. The
 // fields have their plain types. One column's proof settles another's doubt, so it takes two passes.
 // What cellsOf returns need only last until its next call.
-func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, cellsOf func(index int) column.Vector) {
+func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, firstCells func(index, rows int) column.Vector) {
 	if in.JSONSpellings && o.Decimal+o.Thousands == "" && o.DateFormat == "" {
 		return
 	}
@@ -195,7 +211,10 @@ func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, cellsOf f
 		if o.Types.isText(schema, i) {
 			return
 		}
-		s, cells := &sampled{}, cellsOf(i)
+		s, cells := &sampled{}, firstCells(i, 4*leadCells)
+		if stated || o.DateFormat != "" || !startsWithWords(cells) {
+			cells = firstCells(i, math.MaxInt)
+		}
 		texts = slices.Grow(texts[:0], cells.Len())
 		for row, tag := range cells.Tags {
 			if tag.IsString() && !column.IsNullMarker(cells.Bytes(row)) {

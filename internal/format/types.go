@@ -1,18 +1,13 @@
 package format
 
 import (
-	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
-	"github.com/headrace/headrace/internal/memory"
-	"github.com/headrace/headrace/internal/number"
-	"github.com/headrace/headrace/internal/simd"
 )
 
 // TypeOptions are the arguments of the codecs that infer types.
@@ -83,7 +78,7 @@ func (s StatedTypes) isText(schema column.Schema, index int) bool {
 }
 
 // Infer gives each field the type that its cells in the sample fit, unless one is stated, and a Use.
-// The sample may be nil. Its columns are loaded side by side.
+// The sample may be nil. Parts of it are loaded side by side.
 func (o *TypeOptions) Infer(t *flow.Task, in *Input, schema column.Schema, sample *column.Batch) error {
 	if err := o.checkNotation(); err != nil {
 		return err
@@ -91,17 +86,19 @@ func (o *TypeOptions) Infer(t *flow.Task, in *Input, schema column.Schema, sampl
 	onlyMarkers, hasOffsets := make([]bool, len(schema)), make([]bool, len(schema))
 	if sample != nil {
 		mark := sample.Arena.Mark
-		err := inParallel(t, sample, func(i int, one *column.Batch) {
-			cells := one.Cells(0)
-			onlyMarkers[i], hasOffsets[i] = inferField(one.Arena, &schema[i], cells, in.JSONSpellings), showsOffsets(cells)
-		})
+		tallies, err := tallyColumns(t, sample, in.JSONSpellings)
 		if err != nil {
 			return err
 		}
-		o.DetectNotations(in, schema, func(i int) column.Vector {
+		firstCells := func(index, rows int) column.Vector {
 			sample.Arena.Rewind(mark)
-			return sample.Pick([]int{i}).Cells(0)
-		})
+			return sample.Pick([]int{index}).Slice(0, min(rows, sample.Len)).Cells(0)
+		}
+		for i := range schema {
+			onlyMarkers[i] = tallies[i].settle(&schema[i], in.JSONSpellings)
+			hasOffsets[i] = showsOffsets(func(rows int) column.Vector { return firstCells(i, rows) })
+		}
+		o.DetectNotations(in, schema, firstCells)
 		sample.Arena.Rewind(mark)
 	}
 	for _, stated := range o.Types {
@@ -119,94 +116,13 @@ func (o *TypeOptions) Infer(t *flow.Task, in *Input, schema column.Schema, sampl
 	return nil
 }
 
-// inParallel passes each column of a sample to look, as a batch of its own.
-func inParallel(t *flow.Task, sample *column.Batch, look func(index int, one *column.Batch)) error {
-	// Neighbouring columns share cache lines, and a tiny sample is not worth a thread.
-	const leastCells = 1 << 13
-	width, arenas := len(sample.Columns), make([]memory.Arena, t.Workers)
-	stride := max(width/(4*t.Workers), leastCells/max(sample.Len, 1), 1)
-	return t.Parallel((width+stride-1)/stride, func(worker, part int) error {
-		for i := part * stride; i < min((part+1)*stride, width); i++ {
-			one := sample.Pick([]int{i})
-			one.Arena = &arenas[worker]
-			look(i, one)
-			one.Arena.Reset()
-		}
-		return nil
-	})
-}
-
-// tally counts a column's sampled cells by what they look like.
-type tally struct {
-	byType         column.TypeCounts
-	markers, codes int
-}
-
-func inferField(a *memory.Arena, f *column.Field, cells column.Vector, jsonSpellings bool) (onlyMarkers bool) {
-	var seen tally
-	scales := a.Bytes(cells.Len())
-	if column.Fill(scales, simd.NotParsed); cells.Count(column.Raw)+cells.Count(column.Null) == cells.Len() {
-		simd.ParseNumbers(cells.Data, cells.Bits, '.', memory.Scratch[int64](a, cells.Len()), scales)
-	}
-	if bytes.IndexByte(scales, simd.NotParsed) < 0 && len(scales) > 0 {
-		f.Type = f.Type.Merge(column.TypeInt + column.Type(column.Bit(bytes.Count(scales, []byte{0}) < len(scales))))
-		return false
-	}
-	for row, tag := range cells.Tags {
-		if scales[row] != simd.NotParsed {
-			seen.byType[column.TypeInt+column.Type(min(scales[row], 1))]++
-		} else if !tag.IsNull() {
-			seen.add(cells.At(row), jsonSpellings)
-		}
-		if seen.codes > 0 || 2*seen.byType[column.TypeString] >= cells.Len() {
-			break // it is text, and orders as text
-		}
-	}
-	kind := seen.byType.Merged()
-	if f.Type = f.Type.Merge(kind); seen.codes > 0 || kind == column.TypeUnknown && seen.markers > 0 {
-		f.Type = column.TypeString
-		return seen.codes == 0
-	}
-	if f.Type == column.TypeString && !jsonSpellings {
-		f.Mostly = seen.byType.Mostly()
-	}
-	return false
-}
-
-func (t *tally) add(cell column.Value, jsonSpellings bool) {
-	text := cell.Text
-	if cell.Tag != column.Raw {
-		t.byType[cell.Type()]++
-		return
-	}
-	// Numbers, dates, booleans and null markers start with a digit, a sign or one of few letters.
-	if len(text) > 0 && text[0] > '9' && strings.IndexByte(`tTfFnNiI\`, text[0]) < 0 {
-		t.byType[column.TypeString]++
-		return
-	}
-	kind := column.TypeString
-	if moment, ok := calendar.ParseISO(text); ok && !jsonSpellings {
-		kind = column.MomentValue(moment).Type()
-	} else if _, form := number.Parse(text); form != 0 && (!jsonSpellings || column.IsJSONNumber(text)) {
-		if !column.FitsNumber(text, form) {
-			t.codes++
-			return
-		}
-		if kind = column.TypeFloat; form&number.Whole != 0 {
-			kind = column.TypeInt
-		}
-	} else if _, ok := column.ParseBool(text); ok && (!jsonSpellings || string(text) == "true" || string(text) == "false") {
-		kind = column.TypeBool
-	} else if column.IsNullMarker(text) && len(text) > 0 {
-		t.markers++
-		return
-	}
-	t.byType[kind]++
-}
-
 // showsOffsets reports whether one of a column's first cells is a time of day with an offset.
-func showsOffsets(cells column.Vector) bool {
+func showsOffsets(firstCells func(rows int) column.Vector) bool {
 	const mostTried = 64
+	cells := firstCells(mostTried)
+	for rows := mostTried; cells.Len() == rows && cells.Count(column.Raw)+cells.Count(column.Text) < mostTried; cells = firstCells(rows) {
+		rows *= 4
+	}
 	tried := 0
 	for row := 0; row < cells.Len() && tried < mostTried; row++ {
 		if cells.Tags[row].IsString() {

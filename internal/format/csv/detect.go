@@ -90,7 +90,7 @@ func (p *parser) readTop(top []byte, separator byte, skip int) reading {
 		if index < skip {
 			continue
 		}
-		var row format.Row
+		row := make(format.Row, 0, len(r.cells))
 		strayQuote := false
 		for _, c := range r.cells[:len(r.cells)*column.Bit(!r.blank)] {
 			text := c.text(nil, top)
@@ -137,6 +137,9 @@ func (r *reading) rank() []int {
 
 // hasOnlyDecimalCommas reports whether a line has another separator, and commas only inside numbers.
 func hasOnlyDecimalCommas(line []byte) bool {
+	if bytes.IndexByte(line, ';') < 0 && bytes.IndexByte(line, '\t') < 0 && bytes.IndexByte(line, '|') < 0 {
+		return false
+	}
 	cells := bytes.FieldsFunc(line, func(c rune) bool { return c == ';' || c == '\t' || c == '|' })
 	return len(cells) > 1 && !slices.ContainsFunc(cells, func(cell []byte) bool {
 		return bytes.IndexByte(cell, ',') >= 0 && !format.IsNumber(bytes.TrimSpace(cell))

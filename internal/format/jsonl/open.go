@@ -106,7 +106,7 @@ func (p *parser) sample(t *flow.Task) (column.Schema, error) {
 		}
 	}
 	schema := root.fields()
-	p.args.DetectNotations(p.text.Input, schema, func(i int) column.Vector { return root.members[i].strings })
+	p.args.DetectNotations(p.text.Input, schema, func(i, _ int) column.Vector { return root.members[i].strings })
 	return schema, nil
 }
 

@@ -100,6 +100,9 @@ func FuzzLayout(f *testing.F) {
 	f.Add("%d.%m.%y %T%.f%z", "31.3.24 08:05:09.5Z")
 	f.Add("%A %e %b %Y %%", "sunday  3 MAR 2024 %")
 	f.Add("%j %", "366")
+	f.Add("%f", "1")
+	f.Add("%F%.f", "2024-03-31.5")
+	f.Add("%F %p", "2024-03-31 PM")
 	f.Fuzz(func(t *testing.T, format, text string) {
 		if layout, err := ReadLayout(format); err == nil {
 			if got, ok := layout.Parse([]byte(text)); ok && !got.HasClock && got.Micros%Day != 0 {

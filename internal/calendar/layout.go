@@ -76,7 +76,7 @@ func (l *Layout) String() string { return l.text }
 // HasClock reports whether the layout holds a time of day.
 func (l *Layout) HasClock() bool {
 	for _, p := range l.parts {
-		if p.code != 0 && strings.IndexByte("HIMSfz.", p.code) >= 0 {
+		if p.code != 0 && strings.IndexByte("HIMSpfz.", p.code) >= 0 {
 			return true
 		}
 	}
@@ -148,7 +148,7 @@ func (r *reading) read(p part) {
 	case 'S':
 		r.second, r.hasClock = r.number(1, 2, 0, 59), true
 	case 'p':
-		r.halfDay = r.name(2, func(i int) string { return [...]string{"AM", "PM"}[i] })
+		r.halfDay, r.hasClock = r.name(2, func(i int) string { return [...]string{"AM", "PM"}[i] }), true
 	case 'b', 'B':
 		r.month = 1 + r.name(12, func(i int) string { return time.Month(i + 1).String() })
 	case 'a', 'A':
@@ -166,7 +166,7 @@ func (r *reading) read(p part) {
 	case 'f':
 		before := len(r.rest)
 		r.fraction, r.rest = readFraction(r.rest)
-		r.failed = before == len(r.rest) || before-len(r.rest) > 6
+		r.failed, r.hasClock = before == len(r.rest) || before-len(r.rest) > 6, true
 	}
 }
 

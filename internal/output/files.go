@@ -236,7 +236,7 @@ func (f *Files) Commit() error {
 // Discard removes whatever was not committed.
 func (f *Files) Discard() {
 	for _, out := range f.open {
-		if out.handle != nil {
+		if _ = out.early.wait(); out.handle != nil {
 			_ = out.handle.Close()
 		}
 		if out.aside != "" {

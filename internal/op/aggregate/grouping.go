@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
@@ -62,6 +63,7 @@ func (g *Grouping) Bind(sorted bool, caps keyed.Caps) op.Bound {
 	bound := keyed.Bind(g.binder, keyed.Step{
 		Keys: g.Keys, Inputs: g.inputs, NewState: g.newState,
 		Width: len(g.schema), Sorted: sorted, WarnSpellings: true, Caps: caps,
+		LongRows: slices.ContainsFunc(g.schema[len(g.key):], func(f column.Field) bool { return f.Type == column.TypeList }),
 	})
 	if bound.Schema = g.schema; !sorted && caps.MaxKeys+caps.MaxStateBytes == 0 && g.merges() {
 		bound.Spread.Halve = g.halves

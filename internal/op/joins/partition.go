@@ -191,6 +191,7 @@ func (r *replay) split(lookup, input *spill.Run, round int) error {
 		if err := r.run(sides[0][part], sides[1][part], round+1); err != nil {
 			return err
 		}
+		sides[0][part].Free()
 	}
 	return nil
 }

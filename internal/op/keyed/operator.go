@@ -21,9 +21,9 @@ func Bind(b *op.Binder, step Step) op.Bound {
 	if step.Sorted || len(step.Keys.Readers) == 0 {
 		return bindRuns(b, step)
 	}
-	// Two workers rarely meet in one lane, and a cap counts keys in one order.
+	// Two workers rarely meet in one lane, a cap counts keys in one order, and long rows are made a few at a time.
 	lanes := min(b.Workers, 32)
-	if b.Workers <= 2 || step.any() {
+	if b.Workers <= 2 || step.any() || step.LongRows {
 		lanes = 1
 	}
 	o := &operator{Step: step, binder: b, late: NewLate(b), births: b.Spill.NewSorter(1), dealer: NewDealer(b, lanes)}
@@ -153,15 +153,18 @@ func (o *operator) CutAt(ordinal int64) bool {
 
 func (o *operator) Finish(t *flow.Task) (flow.Stream, error) {
 	spilled := o.firstSpilled.Load() != math.MaxInt64
-	if o.Apply == nil && !spilled && len(o.lanes) == 1 {
+	switch {
+	case o.Apply == nil && !spilled && len(o.lanes) == 1:
 		return o.summaries(o.lanes[0]), nil
+	case o.Apply == nil && !spilled:
+		return o.merged(), nil
 	}
 	tasks := t.Asides()
-	err := t.Parallel(len(o.lanes), func(worker, i int) error { return o.retire(tasks[worker], o.lanes[i], spilled) })
-	if err == nil && spilled {
-		err = o.replayAll(t, tasks)
+	err := t.Parallel(len(o.lanes), func(worker, i int) error { return o.retire(tasks[worker], o.lanes[i]) })
+	if err != nil || !spilled {
+		return nil, err
 	}
-	if err != nil || o.Apply != nil && !spilled {
+	if err := o.replayAll(t, tasks); err != nil {
 		return nil, err
 	}
 	// A summary's rows are made after all input, so a fault in that comes before any of them.
@@ -193,16 +196,13 @@ func (o *operator) failSummary(ordinal int64, fault *diag.Error) {
 	}
 }
 
-// retire sends a lane's summary to be merged, and frees it. After a spill, the memory is needed for the partitions.
-func (o *operator) retire(t *flow.Task, l *lane, spilled bool) error {
+// retire sends a lane's summary to be merged, and frees it.
+func (o *operator) retire(t *flow.Task, l *lane) error {
 	defer o.release(l)
 	if o.Apply != nil {
 		return nil
 	}
-	run := o.binder.Spill.NewSpool()
-	if spilled {
-		run = o.binder.Spill.NewRun(t.Workers)
-	}
+	run := o.binder.Spill.NewRun(t.Workers)
 	for start := 0; start < l.table.Len(); t.Arena.Reset() {
 		b, fault, err := summarise(t, l.state, start, min(start+flow.BatchRows, l.table.Len()))
 		if err == nil && b != nil {
@@ -253,7 +253,7 @@ func (o *operator) replay(t *flow.Task, partition *spill.Run, round int) error {
 		return o.postpone(t, w, 0, run)
 	})
 	if partition.Free(); err == nil {
-		err = cmp.Or(overflow.End(), o.late.AddRun(run), o.births.AddRun(births), o.retire(t, l, true))
+		err = cmp.Or(overflow.End(), o.late.AddRun(run), o.births.AddRun(births), o.retire(t, l))
 	}
 	for i := 0; i < len(overflow) && err == nil; i++ {
 		err = o.replay(t, overflow[i], round+1)

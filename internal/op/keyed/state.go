@@ -28,6 +28,8 @@ type Step struct {
 	Apply   func(b *column.Batch, results []column.Vector, fresh []int32) *column.Batch
 	// Width counts the output's columns.
 	Width int
+	// LongRows is set where a Summary's row may be far larger than its key's state.
+	LongRows bool
 
 	// Sorted takes each run of equal keys as a key of its own, and forgets it when the run ends.
 	// With no key columns all rows are one run, which a Summary reports even if there are none.

@@ -18,6 +18,7 @@ import tasks
 from harness import Cost, best, binary, digest, folder, measure, table
 
 OUT = folder() / "out"
+ROUNDS = 4
 
 
 class Race(NamedTuple):
@@ -34,7 +35,7 @@ class Race(NamedTuple):
 
 
 def library(peer: str, name: str, source: Path, lookup: Path, threads: int, piped: bool) -> Cost:
-    """The best of three runs by the library's own clock, so that starting Python does not count."""
+    """One run by the library's own clock, so that starting Python does not count."""
     os.environ["POLARS_MAX_THREADS"] = str(threads)
     command = [
         sys.executable,
@@ -46,31 +47,34 @@ def library(peer: str, name: str, source: Path, lookup: Path, threads: int, pipe
         str(OUT),
         str(threads),
     ]
-    costs: list[Cost] = []
-    while len(costs) < 3 and sum(cost.seconds for cost in costs) < 2:
-        OUT.unlink(missing_ok=True)
-        cost = measure(command, folder() / "clock", piped=source if piped else None)
-        costs.append(cost._replace(seconds=float((folder() / "clock").read_text().split()[-1])))
-    return min(costs)
+    OUT.unlink(missing_ok=True)
+    cost = measure(command, folder() / "clock", piped=source if piped else None)
+    return cost._replace(seconds=float((folder() / "clock").read_text().split()[-1]))
 
 
 def race(name: str, rows: int, threads: int, source_name: str = "", piped: bool = False, tools: bool = False) -> Race:
     task = tasks.ALL_TASKS[name]
     source, lookup = data.path(source_name or task.source, rows), data.path("customers.csv", rows)
-    peers = {peer: library(peer, name, source, lookup, threads, piped) for peer in ("polars", "duckdb")}
+    others = {}
     for tool, flags, words in ("qsv", [], task.qsv), ("mlr", ["--csv"], task.miller):
         if tools and words and shutil.which(tool):
-            peers[tool] = best([tool, *flags, *words.split(), source], OUT)
+            others[tool] = best([tool, *flags, *words.split(), source], OUT)
     pipeline = (
         " | ".join(filter(None, [task.steps.format(lookup=lookup.name), task.output]))
         if task.steps
         else "csv | " + task.output
     )
     command = [binary(), "-q", "--threads", str(threads), pipeline, "-" if piped else str(source)]
-    ours = best(command, OUT, piped=source if piped else None, runs=5)
+    # They take turns, so that the machine's drift favours none.
+    runs: dict[str, list[Cost]] = {"polars": [], "duckdb": []}
+    ours = []
+    for _ in range(ROUNDS):
+        for peer, costs in runs.items():
+            costs.append(library(peer, name, source, lookup, threads, piped))
+        ours.append(measure(command, OUT, piped=source if piped else None))
     if not tasks.is_right(task, source, lookup, OUT):
         sys.exit(f"{name} on {source.name} gives a wrong answer")
-    return Race(ours, peers)
+    return Race(min(ours), {peer: min(costs) for peer, costs in runs.items()} | others)
 
 
 def grep(rows: int, threads: int) -> Race:

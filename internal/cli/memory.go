@@ -27,8 +27,12 @@ func (f *flags) limits() (engine.Limits, error) {
 	return engine.Limits{Memory: budget, Overhead: programMemory + startingHeap, SpillDir: f.spillDir, FailOnBlocking: f.failOnBlocking}, err
 }
 
+// Most runs make little garbage, and their state holds few pointers, so collecting often is cheap and keeps the heap flat.
+const flatHeapPercent = 30
+
 // fitProcess keeps the whole process near the budget. Only a command that owns its process may do that.
-func fitProcess(budget int64) {
+// The heap grows by percent between collections.
+func fitProcess(budget, percent int64) {
 	if budget == 0 {
 		budget = engine.DefaultMemory()
 		// A run that is over by then has no use for the room.
@@ -40,27 +44,26 @@ func fitProcess(budget int64) {
 	const untilFirst = 300
 	debug.SetGCPercent(untilFirst)
 	debug.SetMemoryLimit(budget - programMemory)
-	runtime.AddCleanup(new([32]byte), pacer.pace, pacer{budget: budget})
+	runtime.AddCleanup(new([32]byte), pacer.pace, pacer{budget: budget, percent: percent})
 }
 
 // pacer steers the collector after each collection.
 type pacer struct {
-	budget int64
-	last   time.Time
+	budget, percent int64
+	last            time.Time
 }
 
 func (p pacer) pace() {
-	// Most runs make little garbage, and their state holds few pointers, so collecting often is cheap and keeps
-	// the heap flat. One that makes much, as Parquet's library does, may fill a small heap.
-	const usualPercent, smallHeap, often = 30, 14 << 20, 20 * time.Millisecond
+	// A run that makes much garbage, as Parquet's library does, may fill a small heap.
+	const smallHeap, often = 14 << 20, 20 * time.Millisecond
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
-	live, percent := max(int64(sample[0].Value.Uint64()), 1), int64(usualPercent)
+	live, percent := max(int64(sample[0].Value.Uint64()), 1), p.percent
 	if time.Since(p.last) < often {
 		percent = max(percent, 100*smallHeap/live-100)
 	}
 	debug.SetGCPercent(int(percent))
 	// The live heap includes pages that were given back or never touched. A limit below it would never let the collector rest.
 	debug.SetMemoryLimit(max(p.budget-programMemory, live+runtimeMemory+p.budget/16))
-	runtime.AddCleanup(new([32]byte), pacer.pace, pacer{p.budget, time.Now()})
+	runtime.AddCleanup(new([32]byte), pacer.pace, pacer{p.budget, p.percent, time.Now()})
 }

@@ -107,7 +107,7 @@ func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits en
 		return err
 	}
 	if c.OwnsProcess {
-		fitProcess(limits.Memory)
+		fitProcess(limits.Memory, flatHeapPercent)
 	}
 	options := engine.Options{Catalog: c.Catalog, Output: c.Stdout, Threads: f.threads, Strict: f.strict, Limits: limits}
 	options.Follow, options.Terminal = f.follow, c.writesToTerminal(f)

@@ -31,7 +31,7 @@ func (c *Command) sparkTask(ctx context.Context, arguments []string) error {
 		return diag.System(err, "read the request")
 	}
 	if memory, _ := engine.ParseMemory(request.Job.Memory); c.OwnsProcess {
-		fitProcess(memory)
+		fitProcess(memory, flatHeapPercent)
 	}
 	var reply any
 	var report *distribute.Report

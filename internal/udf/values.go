@@ -144,9 +144,8 @@ func Encode(batch arrow.RecordBatch) ([]byte, error) {
 }
 
 // Decode returns the first batch of an Arrow IPC stream.
-func Decode(stream []byte, options ...ipc.Option) (arrow.RecordBatch, error) {
-	size := int64(len(stream)) + 1
-	reader, err := ipc.NewReader(bytes.NewReader(stream), append(options, ipc.WithBodySizeLimit(size), ipc.WithMetadataSizeLimit(size))...)
+func Decode(stream []byte) (arrow.RecordBatch, error) {
+	reader, err := arrowconv.NewStreamReader(bytes.NewReader(stream), int64(len(stream))+1)
 	if err != nil {
 		return nil, err
 	}

@@ -2,15 +2,16 @@ package columnar
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
+	"github.com/headrace/headrace/internal/arrowconv"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
@@ -65,7 +66,7 @@ func (s *arrowRows) openFile(options []ipc.Option) (*arrow.Schema, error) {
 	}
 	var reader *ipc.FileReader
 	err = s.guard(func() (err error) {
-		if err = verifyFooter(file); err == nil {
+		if err = arrowconv.VerifyFooter(file); err == nil {
 			reader, err = ipc.NewFileReader(file, options...)
 		}
 		return err
@@ -93,11 +94,7 @@ func (s *arrowRows) openStream(options []ipc.Option) (schema *arrow.Schema, err 
 		if start, _ := source.Peek(len(continuation)); string(start) != continuation {
 			return diag.Data("the input is not Arrow IPC").WithFix("Start the pipeline with the codec of its format.")
 		}
-		first, err := readSchemaMessage(source)
-		if err != nil {
-			return err
-		}
-		if reader, err = ipc.NewReader(io.MultiReader(bytes.NewReader(first), source), options...); err == nil {
+		if reader, err = arrowconv.NewStreamReader(source, math.MaxInt32, options...); err == nil {
 			schema = reader.Schema()
 		}
 		return err

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
@@ -173,13 +172,9 @@ func describeFile(reader *file.Reader) ([]*node, error) {
 	if encoded := reader.MetaData().KeyValueMetadata().FindValue(storedSchemaKey); encoded != nil {
 		message, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(*encoded, "="))
 		if err != nil {
-			return nil, errSchema
+			return nil, arrowconv.ErrSchema
 		}
-		// Before Arrow 0.15 a message had no continuation.
-		if err := verifySchema(bytes.TrimPrefix(message, []byte(continuation))[4:], messageHeader); err != nil {
-			return nil, err
-		}
-		stream, err := ipc.NewReader(bytes.NewReader(message))
+		stream, err := arrowconv.NewStreamReader(bytes.NewReader(message), int64(len(message))+1)
 		if err != nil {
 			return nil, err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/headrace/headrace/internal/arrowconv"
 	"github.com/headrace/headrace/internal/udf"
 )
 
@@ -68,7 +69,7 @@ func FromRecord[M any](record []byte) (*M, error) {
 
 // Decode returns the first batch of a peer's IPC stream.
 func Decode(stream []byte) (arrow.RecordBatch, error) {
-	batch, err := udf.Decode(stream, ipc.WithAllocator(boundedAllocator{memory.DefaultAllocator, len(stream) + mostUnpacked}))
+	batch, err := udf.Decode(stream)
 	if err != nil {
 		return nil, fmt.Errorf("a message is not in the VGI protocol: %w", err)
 	}
@@ -86,8 +87,7 @@ func SchemaBlob(schema *arrow.Schema) []byte {
 
 // FromSchemaBlob is the inverse of SchemaBlob.
 func FromSchemaBlob(blob []byte) (*arrow.Schema, error) {
-	size := int64(len(blob)) + 1
-	reader, err := ipc.NewReader(bytes.NewReader(blob), ipc.WithBodySizeLimit(size), ipc.WithMetadataSizeLimit(size))
+	reader, err := arrowconv.NewStreamReader(bytes.NewReader(blob), int64(len(blob))+1)
 	if err != nil {
 		return nil, fmt.Errorf("a schema is not in the VGI protocol: %w", err)
 	}

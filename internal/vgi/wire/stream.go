@@ -11,8 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/headrace/headrace/internal/arrowconv"
 	"github.com/headrace/headrace/internal/udf"
 )
 
@@ -161,22 +161,6 @@ func (u unending) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// mostUnpacked bounds what a compressed buffer may claim to hold, beyond the size of its message.
-const mostUnpacked = 64 << 20
-
-type boundedAllocator struct {
-	memory.Allocator
-	most int
-}
-
-// Allocate panics past the bound, which Arrow's reader reports as an error.
-func (a boundedAllocator) Allocate(size int) []byte {
-	if size > a.most {
-		panic(fmt.Sprintf("a buffer of %d bytes is larger than the limit", size))
-	}
-	return a.Allocator.Allocate(size)
-}
-
 // Reader reads one IPC stream, and not a byte more.
 type Reader struct {
 	ipc *ipc.Reader
@@ -186,10 +170,7 @@ type Reader struct {
 
 // NewReader starts on a stream whose messages have at most limit bytes, and reads nothing yet.
 func NewReader(r io.Reader, limit int) *Reader {
-	const mostMetadata = 128 << 20                                         // any four letters of stray text spell a larger size
-	reader, _ := ipc.NewReader(unending{r}, ipc.WithDelayReadSchema(true), // so it cannot fail
-		ipc.WithBodySizeLimit(int64(limit)), ipc.WithMetadataSizeLimit(int64(min(limit, mostMetadata))),
-		ipc.WithAllocator(boundedAllocator{memory.DefaultAllocator, limit + mostUnpacked}))
+	reader, _ := arrowconv.NewStreamReader(unending{r}, int64(limit), ipc.WithDelayReadSchema(true)) // so it cannot fail
 	return &Reader{ipc: reader}
 }
 

@@ -1,4 +1,4 @@
-package columnar
+package arrowconv
 
 import (
 	"encoding/binary"
@@ -21,7 +21,8 @@ const (
 
 const mostSchemaBytes = 64 << 20
 
-var errSchema = errors.New("its schema does not add up")
+// ErrSchema says that a schema is damaged.
+var ErrSchema = errors.New("its schema does not add up")
 
 type verifier struct {
 	data []byte
@@ -29,13 +30,18 @@ type verifier struct {
 	room int
 }
 
-// verifySchema checks a flatbuffer whose root has a schema in a slot. It may panic, as the library does.
-func verifySchema(data []byte, slot int) error {
+// verifySchema checks a flatbuffer whose root has a schema in a slot.
+func verifySchema(data []byte, slot int) (err error) {
+	defer func() {
+		if recover() != nil { // an offset lies outside the data
+			err = ErrSchema
+		}
+	}()
 	v := verifier{data, len(data) / 4}
 	root := flatbuffers.Table{Bytes: data, Pos: flatbuffers.GetUOffsetT(data)}
 	at := offsetOf(root, slot)
 	if at == 0 || !v.fits(root, rootMetadata) || !v.holds(root.Indirect(root.Pos+at), schemaFields, schemaMetadata, 0) {
-		return errSchema
+		return ErrSchema
 	}
 	return nil
 }
@@ -65,33 +71,16 @@ func (v *verifier) holds(position flatbuffers.UOffsetT, children, metadata, dept
 	return true
 }
 
-// readSchemaMessage returns the bytes of a stream's first message, once they are verified.
-func readSchemaMessage(source io.Reader) ([]byte, error) {
-	const prefix = len(continuation) + 4
-	message := make([]byte, prefix)
-	if _, err := io.ReadFull(source, message); err != nil {
-		return nil, io.ErrUnexpectedEOF
-	}
-	size := binary.LittleEndian.Uint32(message[len(continuation):])
-	if size > mostSchemaBytes {
-		return nil, errSchema
-	}
-	message = append(message, make([]byte, size)...)
-	if _, err := io.ReadFull(source, message[prefix:]); err != nil {
-		return nil, io.ErrUnexpectedEOF
-	}
-	return message, verifySchema(message[prefix:], messageHeader)
-}
-
-func verifyFooter(file *io.SectionReader) error {
+// VerifyFooter checks the schema at the end of an IPC file.
+func VerifyFooter(file *io.SectionReader) error {
 	var length [4]byte
-	end := file.Size() - int64(len(arrowMagic)+len(length))
+	end := file.Size() - int64(len("ARROW1")+len(length))
 	if _, err := file.ReadAt(length[:], end); err != nil {
 		return err
 	}
 	size := int64(binary.LittleEndian.Uint32(length[:]))
 	if size > min(end, mostSchemaBytes) {
-		return errSchema
+		return ErrSchema
 	}
 	footer := make([]byte, size)
 	if _, err := file.ReadAt(footer, end-size); err != nil {

@@ -160,14 +160,13 @@ func finish(target any, given map[string]bool, check bool) error {
 }
 
 func (p *Param) check(v reflect.Value) error {
-	if checker, ok := v.Addr().Interface().(Checker); ok {
-		return checker.Check()
-	}
-	switch {
-	case v.Kind() == reflect.Pointer && !v.IsNil():
-		return p.check(v.Elem())
+	switch checker, checksItself := v.Addr().Interface().(Checker); {
 	case v.Kind() == reflect.Slice && p.Required && v.Len() == 0:
 		return diag.Usage("%s is empty", strings.ToUpper(p.Name)).WithFix("%s: %s", strings.ToUpper(p.Name), p.Help)
+	case checksItself:
+		return checker.Check()
+	case v.Kind() == reflect.Pointer && !v.IsNil():
+		return p.check(v.Elem())
 	case v.Kind() == reflect.Slice && p.Variadic:
 		for i := range v.Len() {
 			if err := p.check(v.Index(i)); err != nil {

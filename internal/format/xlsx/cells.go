@@ -75,7 +75,8 @@ func appendText(dst, text []byte) []byte {
 func appendEscaped(dst, text []byte) []byte {
 	for at := 0; at < len(text); {
 		c, size := utf8.DecodeRune(text[at:])
-		_, looksEncoded := codeAt(text[at:])
+		// The underscore that would end a code may be the one that starts the next character's.
+		_, looksEncoded := codeBegunAt(text[at:])
 		switch {
 		case c == '&' || c == '<' || c == '>' || c == '"' || c == '\r':
 			dst = append(strconv.AppendInt(append(dst, "&#"...), int64(c), 10), ';')

@@ -23,6 +23,7 @@ func FuzzSheet(f *testing.F) {
 
 func FuzzEscapes(f *testing.F) {
 	f.Add("_x005F_x0041_ <&>\r\n\x00\uffff")
+	f.Add("_x0000\x00")
 	f.Fuzz(func(t *testing.T, text string) {
 		if back := appendDecoded(nil, appendUnescaped(nil, appendEscaped(nil, []byte(text)))); string(back) != text {
 			t.Errorf("%q came back as %q", text, back)

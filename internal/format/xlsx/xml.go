@@ -220,7 +220,13 @@ func appendEntity(dst, text []byte) (out, rest []byte) {
 const codeSize = len("_x000D_")
 
 func codeAt(text []byte) (rune, bool) {
-	if len(text) < codeSize || text[0] != '_' || text[1] != 'x' || text[codeSize-1] != '_' {
+	code, ok := codeBegunAt(text)
+	return code, ok && text[codeSize-1] == '_'
+}
+
+// codeBegunAt is codeAt, whatever stands in place of the last underscore.
+func codeBegunAt(text []byte) (rune, bool) {
+	if len(text) < codeSize || text[0] != '_' || text[1] != 'x' {
 		return 0, false
 	}
 	code, err := strconv.ParseUint(string(text[2:codeSize-1]), 16, 16)

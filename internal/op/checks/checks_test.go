@@ -56,7 +56,7 @@ func FuzzArgumentsSurviveRespelling(f *testing.F) {
 	for _, step := range []string{
 		`validate rule=a:x>0 rule="b:x == ':'" max_failures=0 audit`, `validate rules=[{"name":"a b","expr":"x>0","message":"it's \"bad\""}]`,
 		`schema "a b":int,first:last:number values=c:"x,y",z min=a:1 regex=b:^(x|y):$`, `schema baseline={"columns":{"a":{"type":"int","max":3}}} mode=warn`,
-		`assert aggregate=sum:a op=>= value=0 rel=false`, `tee x>0 every=2 include_row=false`,
+		`assert aggregate=sum:a op=>= value=0 rel=false`, `tee x>0 every=2 include_row=false`, `schema :numBer`, `schema a:numBer`,
 	} {
 		f.Add(step)
 	}

@@ -117,7 +117,11 @@ func (c *columnTypes) AddWord(w args.Word) error {
 			parts = append(parts, "any")
 		}
 		last := len(parts) - 1
-		*c = append(*c, args.Pair{Name: args.Unquote(strings.Join(parts[:last], ":")), Value: args.Unquote(parts[last])})
+		name := args.Unquote(strings.Join(parts[:last], ":"))
+		if name == "" {
+			return notKeyed(item, "COLUMN:TYPE")
+		}
+		*c = append(*c, args.Pair{Name: name, Value: args.Unquote(parts[last])})
 	}
 	return nil
 }

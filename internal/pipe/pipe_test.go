@@ -18,7 +18,7 @@ func FuzzParse(f *testing.F) {
 			f.Add(example.Text())
 		}
 	}
-	for _, text := range []string{"", "|", "json-flatten fields=", "csv | | csv", `csv | filter "a`, "# note\ncsv delimiter='\"' | select (a,[b | csv |"} {
+	for _, text := range []string{"", "|", "json-flatten fields=", "json-flatten fields=a:b:", "csv | | csv", `csv | filter "a`, "# note\ncsv delimiter='\"' | select (a,[b | csv |"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -79,6 +79,15 @@ func (f *fields) AddWord(w args.Word) error {
 	return nil
 }
 
+// MarshalJSON spells each type as Words does.
+func (f fields) MarshalJSON() ([]byte, error) {
+	spelled := slices.Clone([]field(f))
+	for i := range spelled {
+		spelled[i].Type = spelled[i].kind().String()
+	}
+	return args.Marshal(spelled), nil
+}
+
 func (f fields) Words() []string {
 	items := make([]string, len(f))
 	for i, one := range f {

@@ -184,12 +184,19 @@ func Unpack(a *memory.Arena, rows Vector, width int) *Batch {
 type packed struct {
 	Table
 	heads, bodies []int64
-	allCSV, split bool
+	allCSV        bool
+	// split counts the cells of each row that are set.
+	split int
 }
 
 func (p *packed) Load(a *memory.Arena, index int, rows []int32, count int) Vector {
-	if !p.split {
-		p.split = true
+	if index >= p.split {
+		// Often only a key is asked for, so the first split stops there.
+		if p.split > 0 || 2*index >= p.Width {
+			p.split = p.Width
+		} else {
+			p.split = index + 1
+		}
 		for row := range p.bodies {
 			p.splitRow(row)
 		}
@@ -198,27 +205,25 @@ func (p *packed) Load(a *memory.Arena, index int, rows []int32, count int) Vecto
 }
 
 func (p *packed) splitRow(row int) {
-	cells, at := &p.Cells, int(uint32(p.bodies[row]))
-	data := cells.Data[:at+int(p.bodies[row]>>32)]
+	at := int(uint32(p.bodies[row]))
+	data := p.Cells.Data[:at+int(p.bodies[row]>>32)]
 	isCSV := data[uint32(p.heads[row])]&packedAsCSV != 0
-	for i := row * p.Width; i < (row+1)*p.Width; i++ {
+	tags, spans := p.Cells.Tags[row*p.Width:][:p.split], p.Cells.Bits[row*p.Width:][:p.split]
+	for i := range tags {
 		switch {
 		case !isCSV:
-			cells.Tags[i], cells.Bits[i], at = cellAt(data, at)
+			tags[i], spans[i], at = cellAt(data, at)
 		case at == len(data) || data[at] == ',':
-			cells.SetNull(i)
-			at++
+			tags[i], spans[i], at = Null, 0, at+1
 		case data[at] == '"':
 			size := bytes.IndexByte(data[at+1:], '"')
-			cells.Set(i, Raw, simd.Span(at+1, size))
-			at += size + 3
+			tags[i], spans[i], at = Raw, simd.Span(at+1, size), at+size+3
 		default:
 			size := bytes.IndexByte(data[at:], ',')
 			if size < 0 {
 				size = len(data) - at
 			}
-			cells.Set(i, Raw, simd.Span(at, size))
-			at += size + 1
+			tags[i], spans[i], at = Raw, simd.Span(at, size), at+size+1
 		}
 	}
 }

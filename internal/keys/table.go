@@ -81,7 +81,10 @@ func (t *Table) Find(h *Hashed, rows, ids, unknown []int32) []int32 {
 	}
 	first := simd.Probe{Slots: t.slots, Entries: t.entries, Keys: h.shorts, Hashes: h.hashes, IDs: ids[:len(h.hashes)]}
 	for _, row := range first.Find(rows, unknown)[len(unknown):] {
-		if ids[row], _ = t.probe(h, row); ids[row] < 0 {
+		// A key lies further on only if its bucket is full.
+		if uint32(ids[row]) >= uint32(len(t.entries)) && t.slots[h.hashes[row]&uint32(len(t.slots)-1)|(simd.Bucket-1)] == 0 {
+			ids[row], unknown = -1, append(unknown, row)
+		} else if ids[row], _ = t.probe(h, row); ids[row] < 0 {
 			unknown = append(unknown, row)
 		}
 	}

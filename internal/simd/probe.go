@@ -22,7 +22,8 @@ type Probe struct {
 }
 
 // Find sets the IDs of the rows whose key is in its first bucket, as nearly all are, and appends the other rows
-// to others, which has room for all. Their IDs mean nothing. A digest is never found.
+// to others, which has room for all. A digest is never found.
+// Such a row's ID is no index of Entries if its bucket has no slot of its hash.
 func (p *Probe) Find(rows, others []int32) []int32 {
 	if len(rows) == 0 {
 		return others

@@ -31,6 +31,8 @@ TEXT ·probeAVX2(SB), NOSPLIT, $0-40
 	VPCMPEQD     X5, X5, X5
 	MOVL         R11, R9
 	ANDL         $-const_Bucket, R9
+	MOVQ         (Probe_Entries+8)(R15), R11
+	XORQ         R14, R14
 	LEAQ         (-4*ahead)(CX), R13
 	MOVQ         SI, BX
 	LEAQ         (4*ahead)(SI), DX
@@ -62,7 +64,8 @@ near:
 	VPMINUD      X1, X0, X0
 	VMOVD        X0, AX
 	MOVL         AX, (DI)(BX*4)
-	ANDL         R11, AX
+	CMPQ         AX, R11
+	CMOVQCC      R14, AX         // an unknown key is worth no cache miss
 	SHLQ         $4, AX
 	PREFETCHT0   (R10)(AX*1)
 	ADDQ         $4, SI
@@ -71,7 +74,6 @@ near:
 
 	MOVQ rows+8(FP), SI
 	MOVQ others+24(FP), R8
-	MOVQ (Probe_Entries+8)(R15), R11
 	MOVQ Probe_Keys(R15), R12
 	XORQ R9, R9
 

@@ -26,10 +26,12 @@ type window struct {
 func (r *Run) window(bufferSize int) *window {
 	c := &window{space: r.space, rest: slices.Clone(r.segments)}
 	if r.spilled {
-		c.buf = make([]byte, min(int64(bufferSize), r.size))
+		c.buf = newBuffer(int(min(int64(bufferSize), r.size)))
 	}
 	return c
 }
+
+func newBuffer(size int) []byte { return make([]byte, size, size+simd.Slack) }
 
 // look makes view[:whole] at least one record, and about size bytes if they are at hand. It is empty at the end.
 func (c *window) look(size int) error {
@@ -60,7 +62,7 @@ func (c *window) refill(size int) error {
 		return nil
 	}
 	if size > len(c.buf) {
-		c.buf = make([]byte, size)
+		c.buf = newBuffer(size)
 	}
 	kept := copy(c.buf, c.view)
 	c.view = c.buf[:kept+int(min(int64(len(c.buf)-kept), next.size))]
@@ -94,7 +96,7 @@ func (c *window) closeIfSpent() bool {
 
 func (c *window) endsInView() bool { return len(c.rest) == 0 && c.whole == len(c.view) }
 
-// Reader reads records in turn. They live until the arena is rewound; there are none at the end.
+// Reader reads records in turn. They live until the next call, or until the arena is rewound; there are none at the end.
 type Reader interface {
 	Read(a *memory.Arena) (Records, error)
 }
@@ -145,16 +147,21 @@ func (s *stream) Next(t *flow.Task) (flow.Load, error) {
 type inOrder struct {
 	*window
 	batchSize int
+	// shared is set where several batches are in use at once, which need copies.
+	shared bool
 }
 
-func (r *Run) inOrder() inOrder {
+func (r *Run) inOrder(shared bool) inOrder {
 	size := r.space.bufferSize(128, 256<<10)
-	return inOrder{r.window(size), size}
+	return inOrder{r.window(size), size, shared}
 }
 
 func (o inOrder) claim(a *memory.Arena) ([]byte, error) {
 	if err := o.look(o.batchSize); err != nil {
 		return nil, err
+	}
+	if !o.shared {
+		return o.take(o.whole), nil
 	}
 	return append(a.Bytes(o.whole + simd.Slack)[:0], o.take(o.whole)...), nil
 }
@@ -162,12 +169,12 @@ func (o inOrder) claim(a *memory.Arena) ([]byte, error) {
 func (inOrder) arrange(a *memory.Arena, data []byte) Records { return splitRecords(a, data) }
 
 // Reader reads an ended run from its start.
-func (r *Run) Reader() Reader { return reader{r.inOrder()} }
+func (r *Run) Reader() Reader { return reader{r.inOrder(false)} }
 
 // Stream reads an ended run from its start, on all workers.
 func (r *Run) Stream(convert Convert) flow.Stream {
 	r.space.toOutput.Add(r.count)
-	return &stream{r.inOrder(), r.space, convert}
+	return &stream{r.inOrder(true), r.space, convert}
 }
 
 // Each passes all of a reader's records to use, resetting the task's arena after each batch.

@@ -85,8 +85,11 @@ func resolve(callback C.resolve_fn, user C.uintptr_t, name string) (string, erro
 //export hr_pipeline_set_options
 func hr_pipeline_set_options(c *C.hr_pipeline, options *C.const_options) C.int {
 	return configure(c, func(p *pipeline) error {
-		if options == nil || options.threads < 0 || options.threads > engine.MaxThreads {
-			return diag.Usage("the options are NULL, or threads is not from 0 to %d", engine.MaxThreads)
+		if options == nil {
+			return diag.Usage("the options are NULL")
+		}
+		if err := engine.CheckThreads("threads", int(options.threads)); err != nil {
+			return err
 		}
 		changed := p.options
 		changed.Memory, changed.SpillDir = int64(min(options.memory, math.MaxInt64)), C.GoString(options.spill_dir)

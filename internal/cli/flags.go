@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/headrace/headrace/internal/diag"
-	"github.com/headrace/headrace/internal/engine"
 )
 
 // flags are the options of a pipeline's run.
@@ -103,11 +102,4 @@ func readNamed(what, path string) ([]byte, error) {
 		return nil, diag.Usage("%s", diag.System(err, "read the %s %s", what, path).Message)
 	}
 	return content, nil
-}
-
-func (f *flags) checkThreads() error {
-	if f.threads < 0 || f.threads > engine.MaxThreads {
-		return diag.Usage("--threads must be from 1 to %d, and is %d", engine.MaxThreads, f.threads)
-	}
-	return nil
 }

@@ -33,7 +33,7 @@ func (c *Command) runPipeline(ctx context.Context, arguments []string) error {
 	case f.engine != "native" && f.engine != "duckdb":
 		return refuseEngine(f.engine)
 	}
-	if err := f.checkThreads(); err != nil {
+	if err := engine.CheckThreads("--threads", f.threads); err != nil {
 		return err
 	}
 	ctx, detach, err := c.attach(ctx, &f.functionFlags)

@@ -83,7 +83,7 @@ func (c *Command) newWorker(f *workerFlags) (*worker.Worker, error) {
 		return nil, diag.Usage("--state-expiry must be more than 0")
 	}
 	limits, err := f.run.limits()
-	if err = cmp.Or(f.run.checkThreads(), err); err != nil {
+	if err = cmp.Or(engine.CheckThreads("--threads", f.run.threads), err); err != nil {
 		return nil, err
 	}
 	if c.OwnsProcess {

@@ -44,6 +44,8 @@ type Error struct {
 	Span Span
 	// Near is the word of the step that Span should point at, where the raiser knows no offsets.
 	Near string
+	// Unknown is the kind of thing, such as "column", that has no such name as Near.
+	Unknown string
 
 	Cause error
 }

@@ -11,6 +11,7 @@ const NoneKnown = "There is none to choose from."
 // Unknown reports that name is no known thing, such as a "column", and offers the nearest one.
 func Unknown(thing, name string, known []string) *Error {
 	err := Usage("unknown %s %q", thing, Shorten(name)).AtWord(name)
+	err.Unknown = thing
 	if nearest, ok := Nearest(name, known); ok {
 		return err.WithFix("Did you mean %q?", nearest)
 	}

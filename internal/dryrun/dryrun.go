@@ -87,7 +87,7 @@ func check(ctx context.Context, c *plan.Catalog, steps ...*plan.Step) error {
 		if fault == nil || fault.Kind == diag.KindData {
 			return nil
 		}
-		if !strings.Contains(fault.Message, "unknown column") {
+		if fault.Unknown != "column" {
 			// Arithmetic takes a column of no type for numbers, though it may hold dates.
 			if other := bind(ctx, c, steps, names, column.TypeDate); other == nil || other.Summary() != fault.Summary() {
 				return nil

@@ -55,6 +55,16 @@ var DefaultMemory = sync.OnceValue(func() int64 {
 	return max(cmp.Or(memory.Machine(), assumed)/4, leastMemory)
 })
 
+const maxThreads = 1024
+
+// CheckThreads checks a value for Options.Threads, which its user knows by name.
+func CheckThreads(name string, threads int) error {
+	if threads < 0 || threads > maxThreads {
+		return diag.Usage("%s must be from 1 to %d, and is %d", name, maxThreads, threads)
+	}
+	return nil
+}
+
 // fit shrinks the workers to the budget, and returns what is left for the steps' state.
 func (o *Options) fit() int64 {
 	if o.Threads <= 0 {
@@ -64,7 +74,7 @@ func (o *Options) fit() int64 {
 		o.Memory = DefaultMemory()
 	}
 	usable := max(o.Memory-o.Overhead, o.Memory/4)
-	o.Threads = int(max(min(int64(o.Threads), MaxThreads, usable/3/workerMemory), 1))
+	o.Threads = int(max(min(int64(o.Threads), maxThreads, usable/3/workerMemory), 1))
 	// A record is held as it was read, as cells, and as it is written.
 	o.RecordMemory = usable / 6
 	// The last quarter is for the collector, and for buffers that are not counted.

@@ -198,7 +198,7 @@ type sampled struct {
 
 // DetectNotations finds the columns whose numbers or dates are not in the plain spelling. The
 // fields have their plain types. One column's proof settles another's doubt, so it takes two passes.
-// What cellsOf returns need only last until its next call.
+// What firstCells returns need only last until its next call.
 func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, firstCells func(index, rows int) column.Vector) {
 	if in.JSONSpellings && o.Decimal+o.Thousands == "" && o.DateFormat == "" {
 		return

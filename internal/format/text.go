@@ -37,6 +37,8 @@ type Text struct {
 	AtEnd bool
 	// Line numbers the line that Head starts on.
 	Line int64
+	// QuotesSpanLines is set by a codec whose records can run on for want of a closing quote.
+	QuotesSpanLines bool
 
 	codec   string
 	options TextOptions
@@ -255,9 +257,9 @@ func (x *Text) Diagnostic(kind string) flow.Record {
 // TooLarge reports a record that passes RecordLimit. data starts with it.
 func (x *Text) TooLarge(t *flow.Task, at flow.Place, data []byte) error {
 	_, line := column.SplitOrigin(at.Origin)
-	suspect, remedy := "a quote that never closes", "max_record_bytes= on the input codec"
-	if x.codec == "text" || x.codec == "jsonl" {
-		suspect = "missing line ends"
+	suspect, remedy := "missing line ends", "max_record_bytes= on the input codec"
+	if x.QuotesSpanLines {
+		suspect = "a quote that never closes"
 	}
 	if int64(x.RecordLimit()) == x.RecordMemory {
 		remedy = "--memory: a record may take about a sixth of it"

@@ -131,8 +131,8 @@ func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
 	if options.Memory, err = engine.ParseMemory(params.Memory); err != nil {
 		return options, err
 	}
-	if params.Threads < 0 || params.Threads > engine.MaxThreads {
-		return options, diag.Usage("threads must be from 1 to %d, and is %d", engine.MaxThreads, params.Threads)
+	if err := engine.CheckThreads("threads", params.Threads); err != nil {
+		return options, err
 	}
 	if params.InputFiles != nil && (len(params.InputFiles) == 0 || slices.Contains(params.InputFiles, "")) {
 		return options, diag.Usage("the list of input files is empty, or has an empty name")

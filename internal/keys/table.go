@@ -54,13 +54,16 @@ func (t *Table) Grow(capacity int) {
 	mask := uint32(slots - 1)
 	for id, entry := range t.entries[:t.count] {
 		hash := hashOf(entry)
-		at := hash & mask &^ (simd.Bucket - 1)
+		at := t.bucket(hash)
 		for t.slots[at] != 0 {
 			at = (at + 1) & mask
 		}
 		t.slots[at] = hash&^mask | uint32(id+1)
 	}
 }
+
+// bucket returns the first slot that a hash tries.
+func (t *Table) bucket(hash uint32) uint32 { return hash & uint32(len(t.slots)-1) &^ (simd.Bucket - 1) }
 
 // Free empties the table and gives its memory back.
 func (t *Table) Free() {
@@ -82,7 +85,7 @@ func (t *Table) Find(h *Hashed, rows, ids, unknown []int32) []int32 {
 	first := simd.Probe{Slots: t.slots, Entries: t.entries, Keys: h.shorts, Hashes: h.hashes, IDs: ids[:len(h.hashes)]}
 	for _, row := range first.Find(rows, unknown)[len(unknown):] {
 		// A key lies further on only if its bucket is full.
-		if uint32(ids[row]) >= uint32(len(t.entries)) && t.slots[h.hashes[row]&uint32(len(t.slots)-1)|(simd.Bucket-1)] == 0 {
+		if uint32(ids[row]) >= uint32(len(t.entries)) && t.slots[t.bucket(h.hashes[row])+simd.Bucket-1] == 0 {
 			ids[row], unknown = -1, append(unknown, row)
 		} else if ids[row], _ = t.probe(h, row); ids[row] < 0 {
 			unknown = append(unknown, row)
@@ -101,7 +104,7 @@ func (t *Table) holds(id int32, h *Hashed, row int32) bool {
 func (t *Table) probe(h *Hashed, row int32) (id int32, slot uint32) {
 	mask := uint32(len(t.slots) - 1)
 	hash := h.hashes[row]
-	for slot = hash & mask &^ (simd.Bucket - 1); t.slots[slot] != 0; slot = (slot + 1) & mask {
+	for slot = t.bucket(hash); t.slots[slot] != 0; slot = (slot + 1) & mask {
 		if number := t.slots[slot] ^ hash&^mask; number <= mask && t.holds(int32(number-1), h, row) {
 			return int32(number - 1), slot
 		}

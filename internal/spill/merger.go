@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/memory"
 )
@@ -52,11 +53,8 @@ func (s *Sorter) mergeToRun(t *flow.Task, m *merger) error {
 	for _, run := range m.runs {
 		merged.Expected += run.count
 	}
-	err := Each(t, reader{m}, func(records Records) (err error) {
-		for i := 0; err == nil && i < records.Len(); i++ {
-			err = merged.Add(records.Keys.Bytes(i), records.Values.Bytes(i))
-		}
-		return err
+	err := Each(t, reader{m}, func(records Records) error {
+		return merged.AddRows(records, column.EveryRow(t.Arena, records.Len()))
 	})
 	if err != nil {
 		return err

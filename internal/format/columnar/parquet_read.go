@@ -35,8 +35,7 @@ type chunk struct {
 	index   int
 	node    *node
 	readers map[int]file.RecordReader
-	// free is closed when the last task to be claimed is done with the readers.
-	free chan struct{}
+	relay   flow.Relay
 }
 
 func openParquet(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, error) {
@@ -76,31 +75,32 @@ func (s *parquetRows) Next(t *flow.Task) (flow.Load, error) {
 	}
 	c := s.claim(int(min(s.left, s.step)))
 	s.left -= int64(c.count)
-	type turn struct {
-		*chunk
-		begin, end chan struct{}
-	}
-	turns := make([]turn, len(s.columns))
-	for i, chunk := range s.columns {
-		turns[i] = turn{chunk, chunk.free, make(chan struct{})}
-		chunk.free = turns[i].end
+	columns, turns := s.columns, make([]flow.Turn, len(s.columns))
+	for i, chunk := range columns {
+		turns[i] = chunk.relay.Claim()
 	}
 	return func(t *flow.Task) (b *column.Batch, err error) {
 		arrays := make([]arrow.Array, len(s.schema))
-		for _, turn := range turns {
-			if <-turn.begin; err == nil {
-				err = s.guard(func() (err error) {
-					arrays[turn.index], err = turn.read(c.count)
-					return s.noteLimit(err)
-				})
-			}
-			close(turn.end)
+		for i, chunk := range columns {
+			turns[i].Take(func() {
+				if err == nil {
+					arrays[chunk.index], err = s.read(chunk, c.count)
+				}
+			})
 		}
 		if err != nil {
 			return nil, err
 		}
 		return s.convert(t, c, arrays)
 	}, nil
+}
+
+func (s *parquetRows) read(c *chunk, rows int) (values arrow.Array, err error) {
+	err = s.guard(func() (err error) {
+		values, err = c.read(rows)
+		return s.noteLimit(err)
+	})
+	return values, err
 }
 
 func (s *parquetRows) noteLimit(err error) error {
@@ -142,7 +142,7 @@ func (s *parquetRows) openGroup(t *flow.Task) error {
 		if !s.needs(i) {
 			continue
 		}
-		c := &chunk{index: i, node: s.nodes[i], readers: map[int]file.RecordReader{}, free: make(chan struct{})}
+		c := &chunk{index: i, node: s.nodes[i], readers: map[int]file.RecordReader{}}
 		for _, n := range c.node.leaves() {
 			meta, err := group.MetaData().ColumnChunk(n.leaf)
 			if err != nil {
@@ -163,7 +163,6 @@ func (s *parquetRows) openGroup(t *flow.Task) error {
 			worst += float64(longest) * float64(meta.NumValues())
 		}
 		s.columns = append(s.columns, c)
-		close(c.free)
 	}
 	s.step = int64(max(1, min(flow.BatchRows, float64(s.left)*batchBytes/max(usual, worst/8))))
 	return nil

@@ -33,6 +33,7 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, separator byte) (*flow.
 	if err != nil {
 		return nil, err
 	}
+	text.QuotesSpanLines = true
 	p := &parser{text: text, args: a, dialect: dialect{
 		separator: a.Delimiter.or(separator), comment: []byte(a.Comment), trim: a.TrimBlanks, quotedNulls: a.QuotedNulls,
 		keepLF: a.LineEnd == "crlf" || a.LineEnd == "cr", keepCR: a.LineEnd == "crlf" || a.LineEnd == "lf",

@@ -57,11 +57,14 @@ func (d *Dealer) Deal(t *flow.Task, records spill.Records, hashed *keys.Hashed, 
 // End returns the partitions, ready to read.
 func (d *Dealer) End() (*spill.Partitions, error) { return d.partitions, d.partitions.End() }
 
-// OrdinalKeys returns the ordinals at rows as record keys.
-func OrdinalKeys(a *memory.Arena, ordinals []int64, rows []int32) column.Vector {
-	out := column.Vector{Bits: memory.Scratch[int64](a, len(rows)), Data: a.Bytes(8 * len(rows))[:0]}
+// OrdinalKeys returns the ordinals at rows as record keys, each followed by suffix.
+func OrdinalKeys(a *memory.Arena, ordinals []int64, rows []int32, suffix ...byte) column.Vector {
+	size := 8 + len(suffix)
+	out := column.Vector{Bits: memory.Scratch[int64](a, len(rows)), Data: a.Bytes(size * len(rows))[:0]}
 	for i, row := range rows {
-		out.Bits[i], out.Data = simd.Span(8*i, 8), keys.AppendOrdinal(out.Data, ordinals[row])
+		if out.Bits[i], out.Data = simd.Span(size*i, size), keys.AppendOrdinal(out.Data, ordinals[row]); len(suffix) > 0 {
+			out.Data = append(out.Data, suffix...)
+		}
 	}
 	return out
 }

@@ -10,9 +10,7 @@ import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
-	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op"
-	"github.com/headrace/headrace/internal/simd"
 	"github.com/headrace/headrace/internal/spill"
 )
 
@@ -45,14 +43,8 @@ func (l *Late) WorkerRun(worker int) *spill.Run { return l.workerRuns[worker] }
 
 // Add appends rows to a run, each keyed by its ordinal. Where several runs have rows of one ordinal, a suffix orders them.
 func (l *Late) Add(run *spill.Run, b *column.Batch, ordinals []int64, suffix ...byte) error {
-	order := column.Vector{Bits: memory.Scratch[int64](b.Arena, b.Len), Data: b.Arena.Bytes((8 + len(suffix)) * b.Len)[:0]}
-	for row := range order.Bits {
-		order.Bits[row] = simd.Span(len(order.Data), 8+len(suffix))
-		if order.Data = keys.AppendOrdinal(order.Data, ordinals[row]); len(suffix) > 0 {
-			order.Data = append(order.Data, suffix...)
-		}
-	}
-	return run.AddRows(spill.Records{Keys: order, Values: column.Pack(b, l.binder.KeepOrigin)}, column.EveryRow(b.Arena, b.Len))
+	all := column.EveryRow(b.Arena, b.Len)
+	return run.AddRows(spill.Records{Keys: OrdinalKeys(b.Arena, ordinals, all, suffix...), Values: column.Pack(b, l.binder.KeepOrigin)}, all)
 }
 
 // AddRun takes a run that is in order.
@@ -104,6 +96,13 @@ func (l *Late) raiseEvents(t *flow.Task) {
 		}
 	}
 	l.events = nil
+}
+
+// endInput is for rows that are made after all input: it passes the input's events on, and puts its fault before all rows.
+func (l *Late) endInput(t *flow.Task) {
+	if l.raiseEvents(t); l.faultAt.Position < math.MaxInt64 {
+		l.faultAt.Position = 0
+	}
 }
 
 // Stream ends the gathering, and returns the rows in order.

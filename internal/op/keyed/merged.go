@@ -23,16 +23,16 @@ type merged struct {
 type share struct {
 	*lane
 	next, count int
-	// free is closed when the last task to be claimed is done with the lane, and then tells failed.
-	free   chan struct{}
+	relay       flow.Relay
+	// failed belongs to the task whose turn it is.
 	failed bool
 }
 
 // stretch is one task's keys of one lane.
 type stretch struct {
 	*share
-	start, end  int
-	begin, done chan struct{}
+	start, end int
+	turn       flow.Turn
 	// rows are packed. With a fault, firsts has one more entry, for its key.
 	rows   [][]byte
 	firsts []int64
@@ -43,8 +43,7 @@ func (o *operator) merged() *merged {
 	const batchBytes = 1 << 20
 	m := &merged{operator: o, step: flow.BatchRows / len(o.lanes)}
 	for _, l := range o.lanes {
-		s := &share{lane: l, count: l.table.Len(), free: make(chan struct{})}
-		close(s.free)
+		s := &share{lane: l, count: l.table.Len()}
 		m.shares, m.step = append(m.shares, s), min(m.step, 1+int(batchBytes*int64(s.count+flow.BatchRows)/max(l.size(), 1))/len(o.lanes))
 	}
 	return m
@@ -63,8 +62,8 @@ func (m *merged) Next(*flow.Task) (flow.Load, error) {
 			continue
 		}
 		if count, _ := slices.BinarySearch(s.firsts[s.next:s.count], bound); count > 0 {
-			claimed = append(claimed, stretch{share: s, start: s.next, end: s.next + count, begin: s.free, done: make(chan struct{})})
-			s.next, s.free = s.next+count, claimed[len(claimed)-1].done
+			claimed = append(claimed, stretch{share: s, start: s.next, end: s.next + count, turn: s.relay.Claim()})
+			s.next += count
 		}
 	}
 	if claimed == nil {
@@ -73,12 +72,13 @@ func (m *merged) Next(*flow.Task) (flow.Load, error) {
 	return func(t *flow.Task) (b *column.Batch, err error) {
 		for i := range claimed {
 			s := &claimed[i]
-			// After a failure, here or in an earlier task, the run ends before these rows.
-			if <-s.begin; err == nil && !s.failed {
-				err = m.summarise(t, s)
-			}
-			s.failed = s.failed || err != nil || s.fault != nil
-			close(s.done)
+			s.turn.Take(func() {
+				// After a failure, here or in an earlier task, the run ends before these rows.
+				if err == nil && !s.failed {
+					err = m.summarise(t, s)
+				}
+				s.failed = s.failed || err != nil || s.fault != nil
+			})
 		}
 		if err != nil {
 			return nil, err

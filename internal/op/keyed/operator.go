@@ -167,10 +167,10 @@ func (o *operator) Finish(t *flow.Task) (flow.Stream, error) {
 	if err := o.replayAll(t, tasks); err != nil {
 		return nil, err
 	}
-	// A summary's rows are made after all input, so a fault in that comes before any of them.
-	if o.late.raiseEvents(t); o.Apply == nil && o.late.faultAt.Position < math.MaxInt64 {
-		o.late.faultAt.Position = 0
-	} else if o.summaryFault != nil {
+	if o.Apply == nil {
+		o.late.endInput(t)
+	}
+	if o.summaryFault != nil {
 		o.late.Fail(o.summaryFaultAt, 0, o.summaryFault)
 	}
 	return o.late.Stream(t, spill.AsRows(o.Width))

@@ -60,17 +60,26 @@ use_java() {
 	fi
 }
 
+# use_quick_builds makes Go's builds for tests and linters take less time, though what they make is slower.
+use_quick_builds() {
+	local library
+	GOFLAGS="'-toolexec=env GOGC=400'"
+	# Under these flags the command, the C library and copies of the tree share what Go has compiled.
+	[ "$(go env GOOS)" != linux ] || GOFLAGS+=" -trimpath -buildmode=pie -gcflags=all=-dwarf=false"
+	for library in modernc.org github.com/{apache/arrow-go/v18/arrow/compute,goccy,xuri}; do
+		GOFLAGS+=" '-gcflags=$library/...=-N -l -dwarf=false'"
+	done
+	export GOFLAGS
+}
+
 # run_parts FOLDER [NAME...] runs the folder's scripts, or only those named. Few keep two cores busy, so
 # those that use Node.js's files run beside the others. Each line of work stops at a failure.
 run_parts() {
 	local folder=$1 part beside=() others=() job failed=0
 	shift
-	# Under these flags the command, the C library and copies of the tree share what Go has compiled,
-	# and the two largest libraries compile sooner.
-	[ "$(go env GOOS)" != linux ] || export GOFLAGS="-trimpath -buildmode=pie -gcflags=all=-dwarf=false"
-	GOFLAGS="${GOFLAGS-} -gcflags=modernc.org/...=-N -gcflags=github.com/apache/arrow-go/v18/arrow/compute/...=-N"
+	use_quick_builds
 	HEADRACE_STAMPS=$(mktemp -d)
-	export GOFLAGS HEADRACE_STAMPS
+	export HEADRACE_STAMPS
 	for part in "$folder"/*; do
 		if [ $# -gt 0 ] && [[ " $* " != *" ${part##*/[0-9][0-9]-} "* ]]; then
 			continue

@@ -19,7 +19,7 @@ type Pile struct {
 
 type place struct{ size, page, offset uint32 }
 
-const placesPerPage = 1 << 12
+const placeSize, placesPerPage = 12, 1 << 12
 
 // Len counts the strings.
 func (p *Pile) Len() int { return p.count }
@@ -40,8 +40,38 @@ func (p *Pile) Add(text []byte) int32 {
 	places := &p.places[p.count/placesPerPage]
 	*places = append(*places, place{uint32(len(text)), uint32(last), uint32(len(p.pages[last]))})
 	p.pages[last] = append(p.pages[last], text...)
-	p.count, p.size = p.count+1, p.size+12
+	p.count, p.size = p.count+1, p.size+placeSize
 	return int32(p.count - 1)
+}
+
+// AddAll is Add for each of texts, of which only Bits and Data count.
+func (p *Pile) AddAll(texts column.Vector) {
+	for spans := texts.Bits; len(spans) > 0; {
+		p.Add(simd.Bytes(texts.Data, spans[0]))
+		spans = spans[1+p.addAdjacent(texts.Data, spans[1:]):]
+	}
+}
+
+// addAdjacent copies the first strings in one move, as far as they follow each other and fit the last pages, and counts them.
+func (p *Pile) addAdjacent(data []byte, spans []int64) (count int) {
+	if len(spans) == 0 {
+		return 0
+	}
+	last := len(p.pages) - 1
+	page, places := p.pages[last], p.places[len(p.places)-1]
+	first, room := uint32(spans[0]), uint32(cap(page)-len(page)-simd.Slack)
+	var taken uint32
+	for _, span := range spans[:min(len(spans), placesPerPage-len(places))] {
+		size := uint32(span >> 32)
+		if uint32(span) != first+taken || size > room-taken {
+			break
+		}
+		places = append(places, place{size, uint32(last), uint32(len(page)) + taken})
+		taken, count = taken+size, count+1
+	}
+	p.pages[last], p.places[len(p.places)-1] = append(page, data[first:][:taken]...), places
+	p.count, p.size = p.count+count, p.size+placeSize*int64(count)
+	return count
 }
 
 // At returns a string, which must not be changed.

@@ -52,14 +52,32 @@ func (t *Table) Grow(capacity int) {
 	memory.Free(t.slots)
 	t.slots = memory.Make[uint32](slots)
 	mask := uint32(slots - 1)
-	for id, entry := range t.entries[:t.count] {
-		hash := hashOf(entry)
-		at := t.bucket(hash)
-		for t.slots[at] != 0 {
-			at = (at + 1) & mask
+	t.inBlocks(t.count, func(id int) uint32 { return hashOf(t.entries[id]) }, func(start, end int) bool {
+		for id := start; id < end; id++ {
+			hash := hashOf(t.entries[id])
+			at := t.bucket(hash)
+			for t.slots[at] != 0 {
+				at = (at + 1) & mask
+			}
+			t.slots[at] = hash&^mask | uint32(id+1)
 		}
-		t.slots[at] = hash&^mask | uint32(id+1)
+		return true
+	})
+}
+
+// inBlocks passes count items to use, and asks for the buckets of their hashes a block early.
+func (t *Table) inBlocks(count int, hash func(item int) uint32, use func(start, end int) (goOn bool)) {
+	if memory.FitsCache(memory.SizeOf(t.slots)) {
+		use(0, count)
+		return
 	}
+	var buckets [memory.TouchBlock]int32
+	memory.Ahead(count, len(buckets), func(start, end int) {
+		for i := range end - start {
+			buckets[i] = int32(t.bucket(hash(start+i)) / simd.Bucket)
+		}
+		memory.Touch(t.slots, simd.Bucket, buckets[:end-start])
+	}, use)
 }
 
 // bucket returns the first slot that a hash tries.
@@ -112,17 +130,28 @@ func (t *Table) probe(h *Hashed, row int32) (id int32, slot uint32) {
 	return -1, slot
 }
 
-// Add numbers the keys of the unknown rows, in their order, until the table is at its capacity.
+// Add numbers the keys of rows that may be unknown, in their order, until the table is at its capacity.
 // It appends the rows that brought a new key to fresh, and returns the rows that it did not reach.
 func (t *Table) Add(h *Hashed, unknown, ids, fresh []int32) (freshNow, rest []int32) {
 	if t.entries == nil {
 		return fresh, unknown
 	}
-	for i, row := range unknown {
+	t.inBlocks(len(unknown), func(i int) uint32 { return h.hashes[unknown[i]] }, func(start, end int) bool {
+		var added int
+		if fresh, added = t.add(h, unknown[start:end], ids, fresh); start+added < end {
+			rest = unknown[start+added:]
+		}
+		return rest == nil
+	})
+	return fresh, rest
+}
+
+func (t *Table) add(h *Hashed, rows, ids, fresh []int32) (freshNow []int32, reached int) {
+	for i, row := range rows {
 		id, slot := t.probe(h, row)
 		if id < 0 {
 			if t.count == t.Capacity() {
-				return fresh, unknown[i:]
+				return fresh, i
 			}
 			id, t.count = int32(t.count), t.count+1
 			t.slots[slot], t.entries[id], fresh = h.hashes[row]&^uint32(len(t.slots)-1)|uint32(id+1), h.shorts[row], append(fresh, row)
@@ -135,7 +164,7 @@ func (t *Table) Add(h *Hashed, unknown, ids, fresh []int32) (freshNow, rest []in
 		}
 		ids[row] = id
 	}
-	return fresh, nil
+	return fresh, len(rows)
 }
 
 // Number is Find and Add, growing as needed, for state that its step bounds in another way.

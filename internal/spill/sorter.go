@@ -10,16 +10,16 @@ import (
 // Sorter orders records by their keys' bytes, in any amount of memory. No key may be the start of
 // another, and records with equal keys come in no set order, so callers end their keys with an ordinal.
 //
-// Each writer fills a buffer, sorts it by radix and moves it to a run, which stays in memory while
-// the budget allows. The runs are then merged; see merger.
+// Each writer fills a buffer, sorts it by radix and moves it to a shelf while the budget allows, and
+// else to a run on disk. All are then merged; see merger.
 type Sorter struct {
 	space   *Space
 	buffers []buffer
 	// Limit, if not 0, lets the sorter drop records that cannot be among the first Limit.
 	Limit int64
 
-	mu   sync.Mutex
-	runs []*Run
+	mu sync.Mutex
+	sorted
 }
 
 type buffer struct {
@@ -116,7 +116,7 @@ func (s *Sorter) sort(b *buffer) []entry {
 func (s *Sorter) makeRoom(b *buffer, record int) error {
 	const firstSize, fitsCache, largest = 64 << 10, 7 << 20, 512 << 20
 	s.mu.Lock()
-	wanted := min(fitsCache*int64(1+len(s.runs)/32), largest)
+	wanted := min(fitsCache*int64(1+(len(s.runs)+len(s.shelves))/32), largest)
 	s.mu.Unlock()
 	writers, account := int64(len(s.buffers)), s.space.Memory
 	least := int64(s.space.bufferSize(8*len(s.buffers), fitsCache))
@@ -141,11 +141,23 @@ func (s *Sorter) flush(b *buffer) error {
 	for _, e := range entries {
 		size += int(e.size)
 	}
-	run := s.space.NewRun(len(s.buffers))
-	if run.Expected = int64(len(entries)); s.space.Memory.Reserve(int64(size)) {
-		run.open, run.openSize, run.onDisk = memory.Make[byte](size)[:0], size, false
+	if shelf := s.space.newShelf(size, len(entries)); shelf != nil {
+		err := b.moveTo(shelf.addRecord, entries)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.shelves = append(s.shelves, shelf)
+		return err
 	}
-	var err error
+	run := s.space.NewRun(len(s.buffers))
+	run.Expected = int64(len(entries))
+	if err := b.moveTo(run.addRecord, entries); err != nil {
+		return err
+	}
+	return s.AddRun(run)
+}
+
+// moveTo empties the buffer, and passes on the records that entries name.
+func (b *buffer) moveTo(add func(record []byte) error, entries []entry) (err error) {
 	var lines [memory.TouchBlock]int32
 	// The records lie all over the buffer.
 	memory.Ahead(len(entries), len(lines)/3, func(start, end int) {
@@ -155,20 +167,15 @@ func (s *Sorter) flush(b *buffer) error {
 		memory.Touch(b.data, 1, lines[:3*(end-start)])
 	}, func(start, end int) bool {
 		for i := start; i < end && err == nil; i++ {
-			err = run.addRecord(b.data[entries[i].at:][:entries[i].size])
+			err = add(b.data[entries[i].at:][:entries[i].size])
 		}
 		return err == nil
 	})
-	if b.data, b.count = b.data[:0], 0; err != nil {
-		return err
-	}
-	if !run.onDisk {
-		run.segments, run.open = []segment{{data: run.open}}, nil
-	}
-	return s.AddRun(run)
+	b.data, b.count = b.data[:0], 0
+	return err
 }
 
-// AddRun ends and takes a run that is already in order. Calls may overlap.
+// AddRun ends and takes a run from NewRun that is already in order. Calls may overlap.
 func (s *Sorter) AddRun(run *Run) error {
 	err := run.End()
 	s.mu.Lock()
@@ -196,9 +203,7 @@ func (s *Sorter) Free() {
 	for i := range s.buffers {
 		s.free(&s.buffers[i])
 	}
-	for _, run := range s.runs {
-		run.Free()
-	}
+	s.freeAll()
 }
 
 func (s *Sorter) free(b *buffer) {
@@ -215,9 +220,8 @@ func (s *Sorter) Stream(t *flow.Task, convert Convert) (flow.Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, run := range m.runs {
-		s.space.toOutput.Add(run.count)
-	}
+	count, _ := m.measure()
+	s.space.toOutput.Add(count)
 	s.space.drain()
 	return &stream{m, s.space, convert}, nil
 }

@@ -39,8 +39,9 @@ const perKey, perRow = 40, 8
 func (ix *index) reserve(count int, pairs bool, allowance int64, force bool) bool {
 	capacity, rows := ix.table.Capacity(), cap(ix.keyOf)
 	needed := ix.size()
-	// Small tables grow in long strides, which cost fewer moves; large ones waste less.
-	stride := func(size int) int { return max(min(4*size, 1<<18), size+size/2) }
+	// Long strides cost fewer moves, and short ones waste less of a tight budget.
+	isRoomy := 16*needed < min(allowance, ix.held.Account.Available())
+	stride := func(size int) int { return max(min(4*size, 1<<18), size+size/(2-column.Bit(isRoomy))) }
 	if wanted := ix.table.Len() + count; wanted > capacity {
 		capacity = max(wanted, stride(capacity))
 		needed += perKey*int64(capacity) - ix.table.Size()/2
@@ -67,17 +68,17 @@ func (ix *index) reserve(count int, pairs bool, allowance int64, force bool) boo
 func (ix *index) add(a *memory.Arena, hashed *keys.Hashed, values column.Vector, pairs bool) (fresh []int32) {
 	count := len(hashed.Keys.Bits)
 	ids := memory.Scratch[int32](a, count)
-	fresh = ix.table.Number(a, hashed, column.EveryRow(a, count), ids)
+	// Most of a lookup's keys are new, so they are not searched for first.
+	fresh, _ = ix.table.Add(hashed, column.EveryRow(a, count), ids, memory.Scratch[int32](a, count)[:0])
 	for row, id := range ids {
-		if pairs {
-			ix.rows.Add(values.Bytes(row))
-		} else if len(values.Bytes(row)) > 0 {
+		if !pairs && len(values.Bytes(row)) > 0 {
 			ix.counts[id] += keys.Ordinal(values.Bytes(row)) - 1
 		}
 		ix.counts[id]++
 	}
 	if pairs {
 		ix.keyOf = append(ix.keyOf, ids...)
+		ix.rows.AddAll(values)
 	}
 	ix.held.Set(ix.size())
 	return fresh

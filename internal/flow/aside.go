@@ -9,7 +9,8 @@ import (
 )
 
 // Parallel calls work for each part below count, on up to Workers goroutines, and returns the first
-// error. It is for Start and Finish, while the workers are idle. On a task from Aside it uses one goroutine.
+// error. It is for times when the other workers are idle or wait for this one.
+// On a task from Aside it uses one goroutine.
 func (t *Task) Parallel(count int, work func(worker, part int) error) error {
 	if t.InParallel != nil {
 		defer func(started time.Time) { *t.InParallel += time.Since(started) }(time.Now())

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
+	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/op"
 )
@@ -73,4 +74,6 @@ type recordWriter interface {
 	Close() error
 }
 
-func (w arrowWriter) writeBlock(block arrow.RecordBatch, _ int64) error { return w.Write(block) }
+func (w arrowWriter) writeBlock(_ *flow.Task, block arrow.RecordBatch, _ int64) error {
+	return w.Write(block)
+}

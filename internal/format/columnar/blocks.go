@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"context"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -20,7 +21,7 @@ const blockBytes = 2 << 20
 
 // blockWriter writes one format. size is about what the block takes in memory.
 type blockWriter interface {
-	writeBlock(block arrow.RecordBatch, size int64) error
+	writeBlock(t *flow.Task, block arrow.RecordBatch, size int64) error
 	Close() error
 }
 
@@ -111,7 +112,7 @@ func (e *blocks) flush() error {
 		clear(pieces)
 		e.pieces[i] = pieces[:0]
 	}
-	err := e.writer.writeBlock(array.NewRecordBatch(e.target, columns, int64(e.rows)), e.size)
+	err := e.writer.writeBlock(e.out.Task, array.NewRecordBatch(e.target, columns, int64(e.rows)), e.size)
 	e.rows, e.size = 0, 0
 	return e.explain(err)
 }
@@ -128,6 +129,8 @@ func (e *blocks) Finish(t *flow.Task) (flow.Stream, error) {
 func (e *blocks) explain(err error) error {
 	if err == nil || e.out.Err != nil {
 		return e.out.Err
+	} else if cause := context.Cause(e.out.Task.Context); cause != nil {
+		return cause
 	}
 	return diag.Data("the table cannot be written in this format (%v)", err).WithFix("Convert the column with cast, or leave it out with drop.")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/op"
 )
@@ -75,20 +76,23 @@ func bindParquet(b *op.Binder, a *parquetArgs) (op.Bound, error) {
 		}
 		properties := parquet.NewWriterProperties(options...)
 		writer, err := file.NewParquetWriterWithError(out, root, file.WithWriterProps(properties), file.WithWriteMetadata(notes))
-		return &parquetWriter{Writer: writer, args: a}, err
+		return &parquetWriter{Writer: writer, args: a, firstLeaves: firstLeaves(root), shredders: make([]shredder, b.Workers)}, err
 	})
 }
 
 type parquetWriter struct {
 	*file.Writer
-	shredder
-	args *parquetArgs
+	args        *parquetArgs
+	firstLeaves []int
+	// shredders has one for each worker.
+	shredders []shredder
+	group     file.BufferedRowGroupWriter
 	// rows and size are what the open row group holds.
 	rows int
 	size int64
 }
 
-func (w *parquetWriter) writeBlock(block arrow.RecordBatch, size int64) (err error) {
+func (w *parquetWriter) writeBlock(t *flow.Task, block arrow.RecordBatch, size int64) (err error) {
 	for start, total := 0, int(block.NumRows()); start < total; {
 		if w.group == nil || w.rows == w.args.RowGroupRows || w.size >= w.args.RowGroupBytes {
 			if w.group, err = w.AppendBufferedRowGroupChecked(); err != nil {
@@ -97,11 +101,14 @@ func (w *parquetWriter) writeBlock(block arrow.RecordBatch, size int64) (err err
 			w.rows, w.size = 0, 0
 		}
 		rows := min(total-start, w.args.RowGroupRows-w.rows)
-		w.leaf = 0
-		for _, values := range block.Columns() {
-			if err := w.writeColumn(values, start, start+rows); err != nil {
-				return err
-			}
+		// A buffered group keeps each column's pages apart until it is closed.
+		err := t.Parallel(len(w.firstLeaves), func(worker, i int) error {
+			s := &w.shredders[worker]
+			s.group, s.leaf = w.group, w.firstLeaves[i]
+			return s.writeColumn(block.Column(i), start, start+rows)
+		})
+		if err != nil {
+			return err
 		}
 		start, w.rows, w.size = start+rows, w.rows+rows, w.size+size*int64(rows)/int64(total)
 	}

@@ -35,6 +35,26 @@ func groupOf(name string, repetition parquet.Repetition, fields []arrow.Field) (
 	return schema.NewGroupNode(name, repetition, nodes, -1)
 }
 
+// firstLeaves numbers the first of the file's columns under each of the root's fields.
+func firstLeaves(root *schema.GroupNode) []int {
+	firsts := make([]int, root.NumFields())
+	for i := 1; i < len(firsts); i++ {
+		firsts[i] = firsts[i-1] + countLeaves(root.Field(i-1))
+	}
+	return firsts
+}
+
+func countLeaves(n schema.Node) (count int) {
+	group, isGroup := n.(*schema.GroupNode)
+	if !isGroup {
+		return 1
+	}
+	for i := range group.NumFields() {
+		count += countLeaves(group.Field(i))
+	}
+	return count
+}
+
 func nodeOf(name string, repetition parquet.Repetition, f arrow.Field) (schema.Node, error) {
 	switch t := f.Type.(type) {
 	case arrow.ExtensionType:
@@ -128,7 +148,7 @@ func (l *levels) add(index int32, defined, repeated int16) {
 	l.indexes, l.definitions, l.repetitions = append(l.indexes, index), append(l.definitions, defined), append(l.repetitions, repeated)
 }
 
-// shredder writes the leaves of one block in turn.
+// shredder writes the leaves of one column in turn.
 type shredder struct {
 	group file.BufferedRowGroupWriter
 	leaf  int
@@ -138,14 +158,19 @@ type shredder struct {
 }
 
 func (s *shredder) writeColumn(values arrow.Array, start, end int) error {
-	s.top = levels{s.top.indexes[:0], s.top.definitions[:0], s.top.repetitions[:0], 0}
-	for row := start; row < end; row++ {
-		s.top.add(int32(row), 0, 0)
+	rows := end - start
+	if len(s.top.indexes) < rows {
+		s.top = levels{indexes: make([]int32, rows), definitions: make([]int16, rows), repetitions: make([]int16, rows)}
 	}
-	return s.write(values, s.top, true)
+	l := levels{indexes: s.top.indexes[:rows], definitions: s.top.definitions[:rows], repetitions: s.top.repetitions[:rows]}
+	for i := range l.indexes {
+		l.indexes[i] = int32(start + i)
+	}
+	clear(l.definitions)
+	return s.write(values, l, true)
 }
 
-// write may change the levels.
+// write may change the indexes and definitions.
 func (s *shredder) write(values arrow.Array, l levels, optional bool) error {
 	if extension, ok := values.(array.ExtensionArray); ok {
 		values = extension.Storage()

@@ -204,7 +204,8 @@ func ticksOf(v column.Value, places int) (int64, bool) {
 			return 0, false
 		}
 	}
-	nanos, ok := extraNanos(v.Text)
+	nanos, ok := calendar.ExtraNanos(v.Text)
+	nanos = max(nanos, v.ExtraNanos())
 	if places <= 6 {
 		unit := ticksPerSecond(6 - places)
 		return micros / unit, ok && nanos == 0 && micros%unit == 0

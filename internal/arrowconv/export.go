@@ -76,7 +76,7 @@ func misfit(f *column.Field, cell column.Value, target arrow.DataType) *diag.Err
 	wider := column.TypeString
 	if value := f.ReadValue(cell); f.Type == column.TypeInt && value.Tag.IsNum() {
 		wider = column.TypeFloat
-	} else if f.Type == column.TypeDate && value.Tag == column.Timestamp {
+	} else if f.Type == column.TypeDate && value.Type() == column.TypeTimestamp {
 		wider = column.TypeTimestamp
 	}
 	if f.Use != nil && (f.Use.FromText || f.Use.Native == nil) {

@@ -146,25 +146,6 @@ func appendNanos(dst []byte, nanos int64, isInstant bool) []byte {
 	return dst
 }
 
-// extraNanos returns what a timestamp's text holds past the microsecond, unless it goes past the nanosecond too.
-func extraNanos(text []byte) (nanos int64, ok bool) {
-	point := bytes.LastIndexByte(text, '.')
-	if point < 0 || bytes.IndexByte(text[:point], ':') < 0 {
-		return 0, true
-	}
-	unit := int64(1e8)
-	for _, c := range text[point+1:] {
-		if c-'0' > 9 {
-			break
-		}
-		if unit == 0 && c != '0' {
-			return 0, false
-		}
-		nanos, unit = nanos+int64(c-'0')*unit, unit/10
-	}
-	return nanos % 1000, true
-}
-
 // appendEscaped spells bytes as text. What is not UTF-8 or is a control becomes \xNN, as does a backslash that looks like one.
 func appendEscaped(dst, data []byte) []byte {
 	const digits = "0123456789ABCDEF"

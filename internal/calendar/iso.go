@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"bytes"
 	"encoding/binary"
 	"strconv"
 )
@@ -13,7 +14,7 @@ type Moment struct {
 }
 
 // ParseISO reads YYYY-MM-DD, optionally followed by T or a blank, HH:MM[:SS[.fraction]] and an offset.
-// Digits past the microsecond are dropped.
+// Digits past the microsecond are left to ExtraNanos.
 func ParseISO(text []byte) (Moment, bool) {
 	if len(text) < 10 || text[4] != '-' || text[7] != '-' {
 		return Moment{}, false
@@ -62,6 +63,25 @@ func readFraction(text []byte) (micros int64, rest []byte) {
 		text = text[1:]
 	}
 	return micros, text
+}
+
+// ExtraNanos returns what a timestamp's text holds past the microsecond, unless it goes past the nanosecond too.
+func ExtraNanos(text []byte) (nanos int64, ok bool) {
+	point := bytes.LastIndexByte(text, '.')
+	if point < 0 || bytes.IndexByte(text[:point], ':') < 0 {
+		return 0, true
+	}
+	unit := int64(1e8)
+	for _, c := range text[point+1:] {
+		if c-'0' > 9 {
+			break
+		}
+		if unit == 0 && c != '0' {
+			return 0, false
+		}
+		nanos, unit = nanos+int64(c-'0')*unit, unit/10
+	}
+	return nanos % 1000, true
 }
 
 // readOffset reads Z, UTC, +HH, +HHMM or +HH:MM.

@@ -2,6 +2,7 @@ package column
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/memory"
@@ -9,14 +10,14 @@ import (
 	"github.com/headrace/headrace/internal/simd"
 )
 
-// Convert reads cells AsValues, AsNumbers, AsExactNumbers, AsTimes or AsBools. It lists the rows
+// Convert reads cells AsValues, or as numbers, times or booleans. It lists the rows
 // that do not fit, whose cells are null.
 func (f *Field) Convert(a *memory.Arena, cells Vector, as Reading) (out Vector, misfits []int32) {
 	if as == AsValues && f.Type >= TypeString && cells.Count(Numeral) == 0 {
 		return cells, nil
 	}
 	wantsNumbers := as == AsNumbers || as == AsExactNumbers || as == AsValues && f.Type.IsNumber()
-	if tag, uniform := cells.Uniform(); uniform && (wantsNumbers && tag.IsNum() || as == AsTimes && tag.IsTime()) {
+	if tag, uniform := cells.Uniform(); uniform && (wantsNumbers && tag.IsNum() || as.IsTimes() && tag.IsTime() && tag != FineTime) {
 		return cells, nil
 	}
 	spelled := cells.Count(Raw) + cells.Count(Numeral)
@@ -37,8 +38,8 @@ func (f *Field) Convert(a *memory.Arena, cells Vector, as Reading) (out Vector, 
 			if row += skipped; skipped < 0 {
 				break
 			}
-		} else if len(f.Layouts) == 0 && (as == AsTimes || as == AsValues && f.Type.IsTime()) {
-			if row = readISOTimes(cells, out, row); row == cells.Len() {
+		} else if len(f.Layouts) == 0 && (as.IsTimes() || as == AsValues && f.Type.IsTime()) {
+			if row = readISOTimes(cells, out, row, as); row == cells.Len() {
 				break
 			}
 		}
@@ -62,22 +63,37 @@ func (f *Field) Convert(a *memory.Arena, cells Vector, as Reading) (out Vector, 
 }
 
 // readISOTimes converts ISO dates and timestamps from row on, and returns the first row that holds anything else.
-func readISOTimes(cells, out Vector, row int) int {
+func readISOTimes(cells, out Vector, row int, as Reading) int {
 	for ; row < cells.Len() && cells.Tags[row].IsString(); row++ {
-		moment, ok := calendar.ParseISO(cells.Bytes(row))
+		text := cells.Bytes(row)
+		moment, ok := calendar.ParseISO(text)
 		if !ok {
 			break
 		}
 		if out.Set(row, Timestamp, moment.Micros); !moment.HasClock {
 			out.Set(row, Date, moment.Micros/calendar.Day)
+		} else if as != AsTimes && len(text) > len("2006-01-02T15:04:05.000000") {
+			value := exactMoment(moment, text)
+			out.Set(row, value.Tag, value.Bits)
 		}
 	}
 	return row
 }
 
-// point is the decimal mark of all the cells, or 0 if they have two.
+// exactMoment keeps the nanoseconds of a moment's text, in the years from 1678 to 2261 that 64 bits of them span.
+func exactMoment(moment calendar.Moment, text []byte) Value {
+	const most = math.MaxInt64/1000 - 1
+	if nanos, _ := calendar.ExtraNanos(text); nanos != 0 && -most <= moment.Micros && moment.Micros <= most {
+		return Value{Tag: FineTime, Bits: moment.Micros*1000 + nanos}
+	}
+	return MomentValue(moment)
+}
+
+// point is the decimal mark of all the cells, or 0 if they may have two.
 func (f *Field) point(cells Vector) byte {
-	if f.Notation == nil || f.Notation.Point == '.' {
+	if f.Notation == nil && f.Marks != PlainMarks {
+		return 0
+	} else if f.Notation == nil || f.Notation.Point == '.' {
 		return '.'
 	}
 	return f.Notation.Point * byte(Bit(cells.Count(Numeral) == 0))
@@ -98,9 +114,9 @@ func (f *Field) convertCell(cell Value, as Reading) (Value, bool) {
 	}
 	value, fits := cell, false
 	switch {
-	case as == AsTimes && cell.Tag.IsString():
+	case as.IsTimes() && cell.Tag.IsString():
 		value, fits = f.parseTime(cell.Text)
-	case as == AsTimes:
+	case as.IsTimes():
 		fits = cell.Tag.IsTime()
 	case as == AsBools && cell.Tag.IsString():
 		value, fits = f.parseBool(cell.Text)
@@ -113,6 +129,8 @@ func (f *Field) convertCell(cell Value, as Reading) (Value, bool) {
 	}
 	if !fits && cell.Tag.IsString() && IsNullMarker(cell.Text) {
 		return NullValue, true
+	} else if as == AsTimes {
+		value = value.ToMicros()
 	}
 	return value, fits
 }
@@ -164,7 +182,7 @@ func FitsNumber(text []byte, form number.Form) bool {
 }
 
 func (f *Field) parseNumber(cell Value) (number.Num, number.Form) {
-	if f.JSONOnly && cell.Tag != Numeral && !IsJSONNumber(cell.Text) {
+	if cell.Tag != Numeral && (f.JSONOnly && !IsJSONNumber(cell.Text) || f.HasTwoReadings(cell.Text)) {
 		return number.Num{}, 0
 	}
 	if f.Notation == nil || cell.Tag == Numeral {
@@ -180,11 +198,14 @@ func (f *Field) parseNumber(cell Value) (number.Num, number.Form) {
 func (f *Field) parseTime(text []byte) (Value, bool) {
 	for _, layout := range f.Layouts {
 		if moment, ok := layout.Parse(text); ok {
-			return MomentValue(moment), true
+			return exactMoment(moment, text), true
 		}
 	}
 	moment, ok := calendar.ParseISO(text)
-	return MomentValue(moment), ok
+	if !ok {
+		return NullValue, false
+	}
+	return exactMoment(moment, text), true
 }
 
 func (f *Field) parseBool(text []byte) (Value, bool) {

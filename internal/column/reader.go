@@ -25,11 +25,16 @@ const (
 	AsNumbers
 	// AsExactNumbers is AsNumbers, but a number too long for a Num is a Numeral.
 	AsExactNumbers
-	// AsTimes gives dates, timestamps and nulls.
+	// AsTimes gives dates, timestamps to the microsecond, and nulls.
 	AsTimes
+	// AsExactTimes is AsTimes, but a timestamp between two microseconds is a FineTime.
+	AsExactTimes
 	// AsBools gives booleans and nulls.
 	AsBools
 )
+
+// IsTimes reports whether the reading asks for dates.
+func (r Reading) IsTimes() bool { return r == AsTimes || r == AsExactTimes }
 
 // RowError is a fault in one row of the batch that a step was given. The engine adds the row's
 // file and line, and passes the rows before it on.
@@ -81,7 +86,7 @@ func (f *Field) Ordering() Reading {
 	case f.Type.IsNumber() || f.Mostly.IsNumber():
 		return AsExactNumbers
 	case f.Type.IsTime() || f.Mostly.IsTime():
-		return AsTimes
+		return AsExactTimes
 	case f.Type == TypeBool:
 		return AsBools
 	case f.Type == TypeUnknown:
@@ -104,14 +109,14 @@ func (f *Field) Allow(as Reading) (Reading, error) {
 	}
 	fits := f.Type.IsNumber()
 	switch as {
-	case AsTimes:
+	case AsTimes, AsExactTimes:
 		fits = f.Type.IsTime()
 	case AsBools:
 		fits = f.Type == TypeBool
 	}
 	if !fits && f.Type != TypeString && f.Type != TypeUnknown {
 		err := diag.Usage("%q has the type %s, where %s is needed", f.Name, f.Type, as.noun()).AtWord(f.Name)
-		if as == AsTimes && f.Type.IsNumber() {
+		if as.IsTimes() && f.Type.IsNumber() {
 			err = err.WithFix("For 20240331, state date_format=%%Y%%m%%d on the input codec. For a spreadsheet's serial number, " +
 				"use date_add('1899-12-30', floor(x), 'day'), and for seconds since 1970 from_epoch(x).")
 		}
@@ -125,7 +130,7 @@ func (f *Field) Allow(as Reading) (Reading, error) {
 
 func (r Reading) noun() string {
 	switch r {
-	case AsTimes:
+	case AsTimes, AsExactTimes:
 		return "a date"
 	case AsBools:
 		return "true or false"
@@ -155,6 +160,12 @@ func (f *Field) Misfit(cell Value, as Reading) *diag.Error {
 		err = diag.Data("is too large to compute with: integers have 64 bits")
 	}
 	err = err.WithValue(f.AppendText(nil, cell)).InColumn(f.Name)
+	if f.Marks != PlainMarks && f.Notation == nil && !as.IsTimes() && as != AsBools && bytes.ContainsAny(cell.Text, ".,") {
+		if f.HasTwoReadings(cell.Text) {
+			err.Message = "reads as two different numbers, since it is text from a file that may have decimal commas"
+		}
+		return err.WithFix("Read the text with its decimal mark first: parse_number(s, ',') or parse_number(s, '.').")
+	}
 	if f.Use == nil {
 		return err.WithFix("Correct the value, or filter its row out first.")
 	}
@@ -163,7 +174,7 @@ func (f *Field) Misfit(cell Value, as Reading) *diag.Error {
 	}
 	err = err.WithFix("Correct the cell, or tell the input codec what to do: nulls=TEXT makes that text a null, " +
 		"and on_type_error=null or on_type_error=quarantine sets every such cell or row aside.")
-	if as == AsTimes {
+	if as.IsTimes() {
 		err.Fix += " The function parse_date reads dates in several formats."
 	} else if as != AsBools && bytes.ContainsFunc(cell.Text, unicode.IsDigit) && bytes.ContainsFunc(cell.Text, isAmountSign) {
 		err.Fix += " The function parse_number reads amounts such as $1,200, 15% and (3)."
@@ -180,15 +191,15 @@ func (f *Field) After(as Reading) Field {
 	case as == AsCells || as == AsValues:
 		return *f
 	case as == AsText:
-		return Field{Name: f.Name, Type: TypeString}
+		return TextFrom(f.Name, *f)
 	case as == AsBools:
 		after.Type = TypeBool
-	case as == AsTimes && !f.Type.IsTime():
+	case as.IsTimes() && !f.Type.IsTime():
 		after.Type = TypeTimestamp
 		if f.Mostly == TypeDate {
 			after.Type = TypeDate
 		}
-	case as != AsTimes && !f.Type.IsNumber():
+	case !as.IsTimes() && !f.Type.IsNumber():
 		after.Type = TypeFloat
 	}
 	return after

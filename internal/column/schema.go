@@ -86,6 +86,9 @@ type Field struct {
 	// Notation and Layouts read Raw numbers and dates that are not in the plain spelling.
 	Notation *number.Notation
 	Layouts  []*calendar.Layout
+	// ShowsNotation is set where sampled cells have the Notation's marks, and not only the file's other columns.
+	ShowsNotation bool
+	Marks         Marks
 	// JSONOnly reads text as a number or a boolean only as JSON spells it, and never guesses a date.
 	JSONOnly bool
 	// Doubt is raised when a step computes on a column whose sample had more than one reading.

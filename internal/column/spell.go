@@ -1,6 +1,7 @@
 package column
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -23,6 +24,10 @@ func (f *Field) AppendText(dst []byte, v Value) []byte {
 		return strconv.AppendBool(dst, v.Bits != 0)
 	case v.Tag == Date:
 		return calendar.AppendDate(dst, v.Bits)
+	case v.Tag == FineTime && f.Zone == nil && f.Zoneless:
+		return time.Unix(0, v.Bits).UTC().AppendFormat(dst, "2006-01-02T15:04:05.000000000")
+	case v.Tag == FineTime:
+		return time.Unix(0, v.Bits).In(cmp.Or(f.Zone, time.UTC)).AppendFormat(dst, time.RFC3339Nano)
 	case v.Tag != Timestamp:
 		return append(dst, v.Text...)
 	case f.Zone != nil:

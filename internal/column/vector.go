@@ -26,6 +26,8 @@ const (
 	Date
 	// Timestamp is microseconds since 1970, in UTC.
 	Timestamp
+	// FineTime is nanoseconds since 1970, for a timestamp that lies between two microseconds.
+	FineTime
 	// Null has bits of zero, which also make an empty span.
 	Null
 	// Absent is a null that JSON output leaves out.
@@ -53,7 +55,7 @@ func (t Tag) IsSpan() bool { return t >= Raw }
 func (t Tag) IsString() bool { return t-Raw < 2 }
 
 // IsTime reports whether the cell is a date or a timestamp.
-func (t Tag) IsTime() bool { return t-Date < 2 }
+func (t Tag) IsTime() bool { return t-Date < 3 }
 
 // Vector is a column's cells. Vectors share their slices, so only its maker writes to one.
 type Vector struct {
@@ -219,12 +221,31 @@ func MomentValue(m calendar.Moment) Value {
 // Num returns a value whose tag IsNum.
 func (v Value) Num() number.Num { return number.Num{Bits: v.Bits, Scale: number.Scale(v.Tag)} }
 
-// Micros returns a timestamp, or a date's midnight.
+// Micros returns a timestamp, rounded down, or a date's midnight.
 func (v Value) Micros() int64 {
-	if v.Tag == Date {
+	switch v.Tag {
+	case Date:
 		return v.Bits * calendar.Day
+	case FineTime:
+		return calendar.FloorDiv(v.Bits, 1000)
 	}
 	return v.Bits
+}
+
+// ExtraNanos returns what Micros leaves out.
+func (v Value) ExtraNanos() int64 {
+	if v.Tag != FineTime {
+		return 0
+	}
+	return v.Bits - 1000*v.Micros()
+}
+
+// ToMicros returns the value, with a FineTime rounded down to a Timestamp.
+func (v Value) ToMicros() Value {
+	if v.Tag == FineTime {
+		return Value{Tag: Timestamp, Bits: v.Micros()}
+	}
+	return v
 }
 
 // Clone returns a value that outlives its batch.
@@ -246,7 +267,7 @@ func Compare(a, b Value) int {
 	case kind == textKind:
 		return bytes.Compare(a.Text, b.Text)
 	}
-	return cmp.Compare(a.Micros(), b.Micros())
+	return cmp.Or(cmp.Compare(a.Micros(), b.Micros()), cmp.Compare(a.ExtraNanos(), b.ExtraNanos()))
 }
 
 func compareNumerals(a, b Value) int {
@@ -293,7 +314,7 @@ func (v Value) Type() Type {
 		return TypeBool
 	case v.Tag == Date:
 		return TypeDate
-	case v.Tag == Timestamp:
+	case v.Tag.IsTime():
 		return TypeTimestamp
 	case v.Tag.IsNull():
 		return TypeUnknown

@@ -60,13 +60,13 @@ func (c *Call) ReadAlike(ordering bool) error {
 	case numbers:
 		as = column.AsExactNumbers
 	case times:
-		as = column.AsTimes
+		as = column.AsExactTimes
 	case bools:
 		as = column.AsBools
 	case texts:
 		as = column.AsText
 	}
-	if !ordering && as > column.AsText && as != column.AsTimes && c.hasTextLiteralThatIsNot(as) {
+	if !ordering && as > column.AsText && !as.IsTimes() && c.hasTextLiteralThatIsNot(as) {
 		// qty == 'n/a?' looks for that very spelling.
 		for i, e := range c.Args {
 			spelled := *e

@@ -14,7 +14,7 @@ var parsers = []*Function{
 	{
 		Name: "parse_number", Usage: "parse_number(s[, decimal])",
 		Summary: "Reads a number past thousands separators, currencies, % and an accountant's parentheses; other text gives null and a warning. " +
-			"The decimal mark is '.' unless it is given or the column's is known.",
+			"The decimal mark is '.' unless it is given or the column's or its file's is known.",
 		Example: [2]string{"parse_number('($1,234.50)')", "-1234.5"},
 		Params:  reads(column.AsCells, column.AsText), Optional: 1, Build: parseNumber,
 	},
@@ -30,14 +30,19 @@ func parseNumber(c *Call) (_ *Expr, err error) {
 	source, point := c.Args[0].Field, byte('.')
 	if source.Notation != nil {
 		point = source.Notation.Point
+	} else if source.Marks == column.CommaMarks {
+		point = ','
 	}
+	const giveMark = "Give the decimal mark: parse_number(s, '.') or parse_number(s, ',')."
 	if len(c.Args) == 2 {
 		if point, err = compiled(c, "decimal mark", decimalMark); err != nil {
 			return nil, err
 		}
 	} else if source.Doubt != nil && !source.Mostly.IsTime() && !source.Type.IsTime() {
 		doubt := *source.Doubt
-		return nil, doubt.WithFix("Give the decimal mark: parse_number(s, '.') or parse_number(s, ',').")
+		return nil, doubt.WithFix(giveMark)
+	} else if source.Notation == nil && source.Marks == column.UnknownMarks {
+		return nil, diag.Data("%s reads text that was made from a file that may have decimal commas", c.Text).WithFix(giveMark)
 	}
 	fix := "If the decimal mark is a comma, write parse_number(s, ','). Remove other text with replace or extract."
 	return c.each(column.TypeFloat, func(f *frame, row int) error {

@@ -78,7 +78,13 @@ func (f *Function) Apply(text string, operands ...*Expr) (*Expr, error) {
 			return nil, err
 		}
 	}
-	return f.Build(c)
+	result, err := f.Build(c)
+	if err == nil && result.Field.Type == column.TypeString && result.Literal == nil {
+		for _, operand := range operands {
+			result.Field.Marks = max(result.Field.Marks, column.TextFrom("", operand.Field).Marks)
+		}
+	}
+	return result, err
 }
 
 // Lookup returns the function with a name or alias, or nil.

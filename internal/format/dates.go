@@ -118,7 +118,7 @@ func fitDates(date *calendar.Layout, texts [][]byte, stated bool) dateFit {
 		if _, isISO := calendar.ParseISO(text); fit.example == nil && (!isISO || stated && parses(date, text)) {
 			fit.example = bytes.Clone(text)
 		}
-		fit.cells, fit.hasClock = fit.cells+1, fit.hasClock || value.Tag == column.Timestamp
+		fit.cells, fit.hasClock = fit.cells+1, fit.hasClock || value.Type() == column.TypeTimestamp
 		first, last = min(first, value.Micros()), max(last, value.Micros())
 	}
 	fit.layouts, fit.span = field.Layouts, last-first

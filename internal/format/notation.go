@@ -148,7 +148,7 @@ func (m *decimalMarks) settleNumbers(in *Input, f *column.Field, s *sampled) boo
 	if fit.grouped == 0 && (fit.notation.Point == '.' || fit.fractions == 0) {
 		return true
 	}
-	f.Notation = fit.notation
+	f.Notation, f.ShowsNotation = fit.notation, true
 	switch {
 	// Telephone numbers are also grouped by blanks, so these move as text and compute as numbers.
 	case fit.cells < s.cells || s.ownKinds || fit.fractions == 0 && fit.notation.Group == " ":
@@ -267,6 +267,8 @@ func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, firstCell
 		// Outside delimited text, a format's own numbers are plain whatever its strings hold.
 		if mayGetNumbers && in.Separator != 0 || stated && f.Type == column.TypeString && samples[i] != nil && samples[i].others == column.TypeUnknown {
 			f.Notation = cmp.Or(f.Notation, usual)
+		} else if f.Type == column.TypeString && f.Notation == nil && in.Separator != 0 && usual != nil && usual.Point == ',' {
+			f.Marks = column.CommaMarks
 		}
 	}
 }

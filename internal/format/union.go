@@ -36,6 +36,9 @@ func (u *Union) Add(schema column.Schema) {
 		if u.respelled[at] = u.respelled[at] || !into.MergeSpelling(&f); u.respelled[at] {
 			into.Notation, into.Layouts = nil, nil
 		}
+		if into.Marks != f.Marks {
+			into.Marks = column.UnknownMarks
+		}
 		mergeUse(into, &f)
 	}
 }

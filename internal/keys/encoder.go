@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/number"
 )
@@ -48,6 +49,7 @@ const (
 	markDigits
 	markNotFinite
 	markTime
+	markFineTime
 	markBool
 	markJSON
 	markEnd
@@ -129,12 +131,14 @@ func AppendKey(dst []byte, v column.Value) []byte {
 		return append(dst, markEmpty)
 	case v.Tag.IsString() || v.Tag.IsNull():
 		return append(dst, v.Text...)
+	case v.Tag == column.FineTime:
+		return binary.LittleEndian.AppendUint64(append(dst, markFineTime), uint64(v.Bits))
 	case v.Tag.IsTime():
 		return binary.LittleEndian.AppendUint64(append(dst, markTime), uint64(v.Micros()))
 	case v.Tag == column.Bool:
 		return append(dst, markBool, byte(v.Bits))
 	case v.Tag == column.JSON:
-		return append(append(dst, markJSON), v.Text...)
+		return jsontext.FromCell(v).AppendCanonical(append(dst, markJSON))
 	case v.Tag == column.Float && !v.Num().Finite():
 		return v.Num().Append(append(dst, markNotFinite))
 	}

@@ -110,6 +110,7 @@ func AppendSortKey(dst []byte, v column.Value, d Direction) []byte {
 		dst = appendLongNumber(dst, v)
 	case v.Tag.IsTime():
 		dst = binary.BigEndian.AppendUint64(append(dst, instant), uint64(v.Micros())^1<<63)
+		dst = binary.BigEndian.AppendUint16(dst, uint16(v.ExtraNanos()))
 	case v.Tag == column.Bool:
 		dst = append(dst, boolean, byte(v.Bits))
 	default:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
@@ -84,6 +85,9 @@ func (e *encoder) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) 
 		if err != nil {
 			return nil, err
 		}
+		if f := &e.schema[i]; f.ShowsNotation && f.HasDecimalComma() && count == 1 {
+			warnOfPoints(t, b, f, b.Cells(i))
+		}
 		pieces, i = append(pieces, simd.Piece{Data: text.Data, Spans: text.Bits, After: e.separator}), i+count
 	}
 	rows := b.Len
@@ -101,6 +105,22 @@ func (e *encoder) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) 
 	pieces[len(pieces)-1].After = '\n'
 	format.WriteRows(t, pieces, rows)
 	return nil, nil
+}
+
+// warnOfPoints is for a column in which untouched cells have decimal commas.
+func warnOfPoints(t *flow.Task, b *column.Batch, f *column.Field, cells column.Vector) {
+	for row, tag := range cells.Tags {
+		if !tag.IsNum() {
+			continue
+		}
+		if _, whole := cells.Num(row).Int64(); !whole {
+			t.Warn(flow.At(b, row), "mixed_notations", func() *diag.Error {
+				return diag.Data("is computed, and so has a decimal point, though the column's other cells keep their commas").
+					WithValue(f.AppendText(nil, cells.At(row))).InColumn(f.Name).
+					WithFix("Write them all one way with cast %s=float.", args.Quote(f.Name))
+			})
+		}
+	}
 }
 
 // guardEdges quotes a blank first line, and holds back a blank last one. It returns how many lines to write now.

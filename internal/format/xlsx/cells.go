@@ -22,7 +22,7 @@ func appendCell(dst []byte, f *column.Field, cell column.Value) []byte {
 		return append(append(append(dst, ` t="b"><v>`...), byte('0'+value.Bits)), "</v></c>"...)
 	case value.Tag.IsNum() && fitsExcel(value.Num()):
 		return append(value.Num().Append(append(dst, "><v>"...)), "</v></c>"...)
-	case value.Tag.IsTime() && !hasFinerDigits(cell.Text):
+	case value.Tag.IsTime() && !hasFinerDigits(cell):
 		if serial, style, ok := serialOf(f, value); ok {
 			dst = append(append(append(dst, ` s="`...), byte('0'+style)), `"><v>`...)
 			return append(strconv.AppendFloat(dst, serial, 'f', -1, 64), "</v></c>"...)
@@ -45,11 +45,10 @@ func fitsExcel(n number.Num) bool {
 	return n.Scale > 0 && number.FromFloat(n.Float64()).String() == n.String()
 }
 
-// hasFinerDigits reports whether a timestamp's text goes past the microsecond, which its value does not show.
-func hasFinerDigits(text []byte) bool {
-	_, fraction, _ := bytes.Cut(text[bytes.IndexByte(text, ':')+1:], []byte("."))
-	fraction = fraction[:len(fraction)-len(bytes.TrimLeft(fraction, "0123456789"))]
-	return len(bytes.TrimRight(fraction, "0")) > 6
+// hasFinerDigits reports whether a timestamp goes past the microsecond.
+func hasFinerDigits(cell column.Value) bool {
+	nanos, ok := calendar.ExtraNanos(cell.Text)
+	return nanos != 0 || !ok || cell.Tag == column.FineTime
 }
 
 // serialOf gives a moment by its column's clock, since a sheet has no zones.

@@ -98,7 +98,7 @@ func (c *contract) addBound(index int, name string, bound column.Value) error {
 	}
 	as, kind, sign, beyond := column.AsExactNumbers, "numeric", ">= ", -1
 	if bound.Tag.IsTime() {
-		as, kind = column.AsTimes, "date"
+		as, kind = column.AsExactTimes, "date"
 	}
 	if name == ruleMax {
 		sign, beyond = "<= ", 1

@@ -59,6 +59,8 @@ func bindCast(b *op.Binder, a *castArgs) (op.Bound, error) {
 		}
 		if schema[index] = (column.Field{Name: from.Name, Type: to}); to == column.TypeTimestamp {
 			schema[index].Zone, schema[index].Zoneless = from.Zone, from.Zoneless
+		} else if to == column.TypeString {
+			schema[index] = column.TextFrom(from.Name, *from)
 		}
 	}
 	log, err := a.Log(b, schema)

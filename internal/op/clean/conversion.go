@@ -31,7 +31,7 @@ func (c conversion) plainly(b *column.Batch, cells column.Vector) (out column.Ve
 		out, _ = c.from.Read(b.Arena, cells, column.AsText)
 		return out.AsStrings(b.Arena), nil
 	case c.to.IsTime():
-		as = column.AsTimes
+		as = column.AsExactTimes
 	case c.to == column.TypeBool && !c.from.Type.IsNumber():
 		as = column.AsBools
 	}
@@ -77,6 +77,9 @@ func (c conversion) cell(cell column.Value) (_ column.Value, fault string) {
 	switch {
 	case value.Tag == column.Numeral && c.to.IsNumber():
 		return c.number(text, nil)
+	case c.to.IsNumber() && c.from.HasTwoReadings(text):
+		value, _ = c.number(text, nil)
+		return value, "ambiguous_number"
 	case c.to.IsNumber():
 		return c.number(text, c.from.Notation)
 	case c.to == column.TypeBool:
@@ -136,7 +139,10 @@ func (c conversion) integer(n number.Num, digits []byte) (column.Value, string) 
 
 // value converts a cell that is not text.
 func (c conversion) value(v column.Value) (column.Value, string) {
-	if v.Tag == column.Bool && c.to <= column.TypeFloat || v.Tag == column.Timestamp && c.to == column.TypeInt {
+	if v.Tag == column.FineTime && c.to == column.TypeTimestamp {
+		return v, ""
+	}
+	if v = v.ToMicros(); v.Tag == column.Bool && c.to <= column.TypeFloat || v.Tag == column.Timestamp && c.to == column.TypeInt {
 		v.Tag = column.Int
 	}
 	switch {

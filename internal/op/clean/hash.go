@@ -119,7 +119,7 @@ func tranfiSpelling(buf []byte, kind column.Type, cell, value column.Value) []by
 	case value.Tag.IsTime() && kind == column.TypeTimestamp:
 		return strconv.AppendInt(buf, value.Micros(), 10)
 	case value.Tag == column.Int || value.Tag.IsTime():
-		return strconv.AppendInt(buf, value.Bits, 10)
+		return strconv.AppendInt(buf, value.ToMicros().Bits, 10)
 	}
 	return value.Text
 }

@@ -47,6 +47,11 @@ func bindReplace(b *op.Binder, a *replaceArgs) (op.Bound, error) {
 	field, schema := &b.In[index], b.In
 	if field.Type.IsNested() {
 		schema, _ = b.In.With(widened(*field, column.TypeString))
+	} else if marks := column.TextFrom("", *field).Marks; marks != column.PlainMarks && strings.Contains(a.Pattern, ",") && strings.Contains(a.Replacement, ".") {
+		// Decimal commas become points, so the file's notation no longer reads the cells.
+		exchanged := *field
+		exchanged.Notation, exchanged.Marks = nil, marks
+		schema, _ = b.In.With(exchanged)
 	}
 	log, err := a.Log(b, schema)
 	change := audit.Change{

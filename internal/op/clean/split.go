@@ -32,7 +32,7 @@ func bindSplit(b *op.Binder, a *splitArgs) (op.Bound, error) {
 	reader, err := b.Reader(a.Column, column.AsText)
 	schema, delimiter := slices.Clone(b.In), a.Delimiter.Bytes()
 	for _, name := range a.Names {
-		schema = append(schema, column.Field{Name: name, Type: column.TypeString})
+		schema = append(schema, column.TextFrom(name, reader.Field))
 	}
 	return op.Bound{Schema: schema, ReadsOnlyNamed: true, Infallible: true, Operator: flow.Func(func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
 		texts, _ := reader.Read(b)

@@ -45,7 +45,9 @@ func (a *frequencyArgs) Check() error {
 	return nil
 }
 
-var valueAndCount = column.Schema{{Name: "value", Type: column.TypeString}, {Name: "count", Type: column.TypeInt}}
+func valueAndCount(key column.Schema) column.Schema {
+	return column.Schema{column.TextFrom("value", key...), {Name: "count", Type: column.TypeInt}}
+}
 
 func bindFrequency(b *op.Binder, a *frequencyArgs) (op.Bound, error) {
 	if len(a.Columns) > 0 || !b.In.MayHaveLateKeys() {
@@ -81,7 +83,7 @@ func (a *frequencyArgs) bindCounts(b *op.Binder) (op.Bound, error) {
 			}
 			return b.WithColumns([]column.Column{column.Of(spellValues(key, b)), b.Columns[len(key)]}), nil
 		}
-		return op.Bound{Operator: flow.Func(spell), Schema: valueAndCount, Infallible: true, Next: mostFrequentFirst}, nil
+		return op.Bound{Operator: flow.Func(spell), Schema: valueAndCount(key), Infallible: true, Next: mostFrequentFirst}, nil
 	}
 	return bound, nil
 }

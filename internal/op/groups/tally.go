@@ -64,7 +64,7 @@ func (c *candidates) Pop() any {
 
 func bindTally(b *op.Binder, columns []int, a *frequencyArgs) (op.Bound, error) {
 	log, err := a.Log(b, b.In)
-	schema := valueAndCount
+	schema := valueAndCount(b.In.Pick(columns))
 	if a.Mode == approx {
 		schema, _ = schema.With(column.Field{Name: "error", Type: column.TypeInt})
 	}

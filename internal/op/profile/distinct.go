@@ -32,7 +32,7 @@ func hashValues(a *memory.Arena, values column.Vector) []uint64 {
 			} else {
 				word, tag = uint64(n.Bits), column.Tag(n.Scale)
 			}
-		case tag.IsTime():
+		case tag == column.Date || tag == column.Timestamp:
 			word, tag = uint64(values.At(row).Micros()), column.Timestamp
 		default:
 			word = uint64(values.Bits[row])

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/number"
@@ -91,7 +90,7 @@ func survey(values column.Vector) (kinds uint32, present int) {
 			kinds |= sawNumbers
 		case tag == column.Date:
 			kinds |= sawDates
-		case tag == column.Timestamp:
+		case tag.IsTime():
 			kinds |= sawTimestamps
 		default:
 			kinds |= sawText
@@ -110,11 +109,8 @@ func survey(values column.Vector) (kinds uint32, present int) {
 func asMicros(a *memory.Arena, times column.Vector) column.Vector {
 	micros := times.Clone(a)
 	for row, tag := range times.Tags {
-		if tag == column.Date {
-			micros.Bits[row] *= calendar.Day
-		}
 		if tag.IsTime() {
-			micros.Tags[row] = column.Int
+			micros.Set(row, column.Int, times.At(row).Micros())
 		}
 	}
 	return micros

@@ -32,7 +32,7 @@ func bindExplode(b *op.Binder, a *explodeArgs) (op.Bound, error) {
 	if err != nil {
 		return op.Bound{}, err
 	}
-	piece, isList := column.Field{Type: column.TypeString}, reader.Field.Type == column.TypeList
+	piece, isList := column.TextFrom("", reader.Field), reader.Field.Type == column.TypeList
 	if isList {
 		reader.As, piece.Type = column.AsCells, column.TypeUnknown
 		if len(reader.Field.Children) > 0 {

@@ -74,7 +74,7 @@ func sharedField(fields column.Schema) (column.Field, column.Reading) {
 		merged := shared.Type.Merge(f.Type)
 		clash := merged == column.TypeString && shared.Type != f.Type && min(shared.Type, f.Type) != column.TypeUnknown
 		if clash || !shared.MergeSpelling(&f) || shared.Zone != f.Zone {
-			return column.Field{Type: column.TypeString}, column.AsText
+			return column.TextFrom("", fields...), column.AsText
 		}
 		shared.Type, shared.Doubt, shared.Children = merged, cmp.Or(shared.Doubt, f.Doubt), nil
 	}

@@ -1,0 +1,39 @@
+package column
+
+import "bytes"
+
+// Marks says what a point may mean in a column of text, where no Notation was found for the column itself.
+type Marks uint8
+
+const (
+	// PlainMarks make it the decimal mark.
+	PlainMarks Marks = iota
+	// CommaMarks are for the untouched text of a file that has decimal commas.
+	CommaMarks
+	// UnknownMarks are for text that steps made from such a file, since they may have exchanged the marks.
+	UnknownMarks
+)
+
+// TextFrom describes a column of text that a step makes from the cells of others.
+func TextFrom(name string, sources ...Field) Field {
+	text := Field{Name: name, Type: TypeString}
+	for i := range sources {
+		if f := &sources[i]; f.Marks != PlainMarks || f.HasDecimalComma() || f.Doubt != nil && f.Mostly.IsNumber() {
+			text.Marks = UnknownMarks
+		}
+	}
+	return text
+}
+
+// HasDecimalComma reports whether Raw numbers are read with one.
+func (f *Field) HasDecimalComma() bool { return f.Notation != nil && f.Notation.Point == ',' }
+
+// HasTwoReadings reports whether text, such as 2.500, is a fraction or else thousands, with nothing to settle which.
+func (f *Field) HasTwoReadings(text []byte) bool {
+	if f.Marks == PlainMarks || f.Notation != nil {
+		return false
+	}
+	whole, fraction, _ := bytes.Cut(bytes.TrimLeft(text, "+-"), []byte("."))
+	return len(fraction) == 3 && skipDigits(fraction, 0) == 3 &&
+		len(whole) > 0 && len(whole) <= 3 && whole[0] != '0' && skipDigits(whole, 0) == len(whole)
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/plan"
 )
 
 // Result is what a run did. RowsIn + Added = RowsOut + Dropped + Quarantined + Skipped.
@@ -19,6 +20,8 @@ type Result struct {
 	Rejects []flow.RejectCount
 	// Tallies are set for a Part.
 	Tallies []Tally
+	// Writer is the step that encoded the output, which the input may have settled.
+	Writer *plan.Step
 }
 
 func (s *stage) counted(name string) int64 {
@@ -90,7 +93,7 @@ func (s step) measured(record flow.Record) flow.Record {
 
 func (r *run) result() *Result {
 	result := &Result{
-		Progress: r.progress(), Warnings: r.warningsByStep(), Tallies: r.tallies(),
+		Progress: r.progress(), Warnings: r.warningsByStep(), Tallies: r.tallies(), Writer: r.stages[len(r.stages)-1].Step,
 		Skipped: r.stages[0].counted(flow.Skipped), Quarantined: r.stages[0].counted(flow.Quarantined),
 	}
 	for _, s := range r.steps() {

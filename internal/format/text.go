@@ -22,6 +22,14 @@ type TextOptions struct {
 	audit.Privacy
 }
 
+// OtherEncoding returns the stated encoding for a host to overrule, or nil if there is none or it is UTF-8.
+func (o *TextOptions) OtherEncoding() *Encoding {
+	if name, _ := o.Encoding.resolve(); o.Encoding == "" || name == "utf-8" {
+		return nil
+	}
+	return &o.Encoding
+}
+
 // The sample ends at whichever of these comes first.
 const (
 	sampleRows  = 10_000

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/headrace/headrace/internal/args"
@@ -10,8 +9,6 @@ import (
 	"github.com/headrace/headrace/internal/document"
 	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/flow"
-	"github.com/headrace/headrace/internal/format"
-	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/output"
 	"github.com/headrace/headrace/internal/plan"
 	"github.com/headrace/headrace/internal/preview"
@@ -67,7 +64,7 @@ func cutFiles(files []handedFile, body []byte) (map[string][]byte, error) {
 	return contents, nil
 }
 
-// openRun starts a run. It returns the run's handle, and the step that would read its output back, if there is one.
+// openRun starts a run, and returns its handle.
 func openRun(c *call, params *openParams) (any, error) {
 	var p *plan.Plan
 	var view *preview.Preview
@@ -85,6 +82,9 @@ func openRun(c *call, params *openParams) (any, error) {
 		return nil, err
 	}
 	files, r := new(output.Files), NewRun(c.ctx)
+	if params.InputFiles == nil {
+		r.charset = charsetOf(p.Source)
+	}
 	p, err = c.onEngine(&params.engineParams, p, &options, r)
 	if params.QuarantineFile != "" && err == nil {
 		options.Channels[flow.Rejects], err = files.Create(options.InDir(params.QuarantineFile))
@@ -109,10 +109,7 @@ func openRun(c *call, params *openParams) (any, error) {
 		}
 		return files.Commit()
 	})
-	return struct {
-		handle
-		Reader any `json:"reader,omitempty"`
-	}{c.keep(r), readerOf(p, params.InputFiles, c.catalog)}, nil
+	return c.keep(r), nil
 }
 
 func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
@@ -185,37 +182,4 @@ func withCodec(c *plan.Catalog, stated *plan.Step, name, direction string) (*pla
 		return nil, err
 	}
 	return plan.Default(decl), nil
-}
-
-// readerOf returns the decoder of a plan's output, with those of the encoder's arguments that it shares.
-func readerOf(p *plan.Plan, inputs []string, c *plan.Catalog) any {
-	var codec *format.Codec
-	switch {
-	case p.Sink != nil:
-		codec = c.Codec(p.Sink.Word())
-	case p.Source != nil:
-		codec = c.Codec(p.Source.Word())
-	case len(inputs) > 0:
-		codec = c.CodecOfFile(inputs[0])
-	}
-	if codec == nil {
-		codec = c.Codecs[0]
-	}
-	if codec.Decoder == nil {
-		return nil
-	}
-	shared := map[string]json.RawMessage{}
-	if p.Sink != nil {
-		stated := args.Stated(p.Sink.Args)
-		for _, m := range stated {
-			if takes(codec.Decoder, m.Key) {
-				shared[m.Key] = m.Value
-			}
-		}
-	}
-	return map[string]any{"op": codec.Decoder.Info().Name, "args": shared}
-}
-
-func takes(decl op.Declared, name string) bool {
-	return slices.ContainsFunc(args.Params(decl.NewArgs()), func(p args.Param) bool { return p.Name == name })
 }

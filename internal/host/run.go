@@ -48,6 +48,7 @@ type Run struct {
 	ended   chan struct{}
 	// preview is what the run fills in, if it was opened for one.
 	preview *preview.Preview
+	charset charset
 
 	mu sync.Mutex
 	// changed wakes the engine's reads and writes.

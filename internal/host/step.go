@@ -6,6 +6,8 @@ type stepParams struct {
 	handle
 	// Name names the input that the request's body begins.
 	Name *string `json:"name"`
+	// Text says that the body is a string of the host's, and so is UTF-8.
+	Text bool `json:"text"`
 	// Boundary ends that input after the body, and Finish ends all input.
 	Boundary bool `json:"boundary"`
 	Finish   bool `json:"finish"`
@@ -22,6 +24,8 @@ type stepResult struct {
 	Warnings []*Fault         `json:"warnings,omitempty"`
 	Fault    *Fault           `json:"fault,omitempty"`
 	Preview  *preview.Preview `json:"preview,omitempty"`
+	// Reader is the step that would read the output back, if there is one.
+	Reader any `json:"reader,omitempty"`
 }
 
 type progress struct {
@@ -38,6 +42,11 @@ func stepRun(c *call, params *stepParams) (any, error) {
 	r, err := kept[*Run](c.Server, params.handle)
 	if err != nil {
 		return nil, err
+	}
+	if len(c.body) > 0 {
+		if err := r.charset.admit(params.Text); err != nil {
+			return nil, err
+		}
 	}
 	if params.Name != nil {
 		r.Name(*params.Name)
@@ -57,7 +66,7 @@ func stepRun(c *call, params *stepParams) (any, error) {
 	if report.State != Done {
 		return result, nil
 	}
-	result.Preview = r.preview
+	result.Preview, result.Reader = r.preview, readerOf(report.Outcome.Writer, c.catalog)
 	for _, w := range report.Outcome.Warnings {
 		result.Warnings = append(result.Warnings, NewWarning(w))
 	}

@@ -5,6 +5,7 @@ import type { Step, Steps } from "./builders/step.js";
 import { VERSION } from "./builders/version.js";
 import type { Recipe } from "./declarations.js";
 import { call } from "./engine.js";
+import { PipelineError } from "./errors.js";
 import type { BatchFunction } from "./functions.js";
 import { type EngineName, type Path, Pipeline } from "./pipeline.js";
 
@@ -25,8 +26,10 @@ export { safeTransformLimits, TransformPlan, TransformRecipe } from "./transform
  */
 export function pipeline(
   steps: Steps | Pipeline | readonly (Step | BatchFunction)[],
-  { engine, functions }: { engine?: EngineName; functions?: Record<string, BatchFunction> } = {},
+  { engine, functions, ...others }: { engine?: EngineName; functions?: Record<string, BatchFunction> } = {},
 ): Pipeline {
+  const [unknown] = Object.keys(others);
+  if (unknown) throw new PipelineError(`unknown option ${JSON.stringify(unknown)}\n  pipeline takes engine and functions, and a run takes the others.`);
   return new Pipeline(steps, functions, engine);
 }
 
@@ -36,8 +39,8 @@ export async function compileDsl(dsl: Steps | Pipeline): Promise<string> {
 }
 
 /** Returns a pipeline's steps as one query over the table input_data. */
-export function compileToSql(dsl: Steps | Pipeline, { dialect }: { dialect?: string } = {}): Promise<string> {
-  return call("sql", { pipeline: new Pipeline(dsl).toString(), dialect });
+export function compileToSql(dsl: Steps | Pipeline, options: { dialect?: string } = {}): Promise<string> {
+  return call("sql", { ...options, pipeline: new Pipeline(dsl).toString() });
 }
 
 /** Writes a pipeline's JSON plan to a file, which `headrace -f` also runs. */

@@ -1,4 +1,5 @@
 // Tables of apache-arrow, to and from its stream format. The package is imported only when it is used.
+import copies from "./arrow-copies.cjs";
 import { HeadraceError } from "./errors.js";
 
 /** A Table of apache-arrow, whose types this package does not depend on. */
@@ -20,8 +21,19 @@ async function library() {
   }
 }
 
+type Library = Awaited<ReturnType<typeof library>>;
+
+/** Any other copy of the library would write a damaged stream. */
+async function makerOf(table: ArrowTable): Promise<Library> {
+  for (const load of [library, ...copies]) {
+    const copy = (await load()) as Library;
+    if (Object.prototype.isPrototypeOf.call(copy.Table.prototype, table)) return copy;
+  }
+  throw new HeadraceError('the table is from another installation of apache-arrow\n  Give tableToIPC(table) as the input, with inputFormat: "arrow".');
+}
+
 export async function* streamOf(table: ArrowTable): AsyncGenerator<Uint8Array> {
-  const { tableToIPC } = await library();
+  const { tableToIPC } = await makerOf(table);
   yield tableToIPC(table as Parameters<typeof tableToIPC>[0], "stream");
 }
 

@@ -22,6 +22,12 @@ export function bytesOf(data: Data): Bytes {
   return (ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data)) as Bytes;
 }
 
+/** Like bytesOf, but refuses arrays of wider numbers, whose memory is no file. */
+export function inputOf(data: Data): Bytes {
+  if (((data as Partial<Uint8Array> | null)?.BYTES_PER_ELEMENT ?? 1) > 1) throw new TypeError(`the input must be text or bytes, and is a ${data.constructor.name}`);
+  return bytesOf(data);
+}
+
 export function concat(parts: readonly Uint8Array[]): Bytes {
   const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
   let at = 0;

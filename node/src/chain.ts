@@ -1,4 +1,5 @@
 // A pipeline with plain functions in it, as one run for each stretch between them.
+import { unless } from "./drive.js";
 import { call } from "./engine.js";
 import { HeadraceError, type HeadraceWarning, PipelineError } from "./errors.js";
 import { applied, type BatchFunction } from "./functions.js";
@@ -69,7 +70,7 @@ export async function* chained(
     for (const part of parts.slice(0, -1)) {
       const results = applied(part.function, functions[part.function], run(part, input));
       streams.push(results);
-      const first = await results.next();
+      const first = await unless([given.signal], results.next());
       input = { input: first.done ? "" : resumed(first.value, results) };
     }
     const { output } = yield* run(parts[parts.length - 1], input);

@@ -1,12 +1,10 @@
 // The loops that step a session: one for an engine that answers later, and one for an engine that answers at once.
-import type { Step } from "./builders/step.js";
 import { type Bytes, type Data, EMPTY, isData } from "./bytes.js";
 import { answer, type Database } from "./duckdb.js";
 import type { Engine, Reply } from "./protocol.js";
 import type { Result } from "./result.js";
-import type { Session, StepResult } from "./session.js";
-
-export type Source = Data | Blob | Iterable<Data> | AsyncIterable<Data> | ReadableStream<Data>;
+import type { CommonOptions, Session, StepResult } from "./session.js";
+import { discard, piecesOf, type Source } from "./source.js";
 
 export interface SyncEngine {
   callSync<T>(method: string, params?: object, body?: Bytes): Reply<T>;
@@ -17,7 +15,14 @@ export interface SyncEngine {
 const abandoned = new FinalizationRegistry<() => unknown>((close) => close());
 
 // These closures are made apart from the loops, whose variables they would keep alive.
-const closer = (engine: Engine, handle: number) => () => engine.call("close", { handle }).catch(() => undefined);
+function closer(engine: Engine, handle: number): () => Promise<unknown> {
+  let closed: Promise<unknown> | undefined;
+  return () => (closed ??= engine.call("close", { handle }).catch(() => undefined));
+}
+const stopper = (source: Source, close: () => unknown) => () => {
+  discard(source);
+  close();
+};
 const syncCloser = (engine: SyncEngine, handle: number) => () => {
   try {
     engine.callSync("close", { handle });
@@ -28,28 +33,31 @@ const syncCloser = (engine: SyncEngine, handle: number) => () => {
 
 /** Yields the main output. The engine waits while the consumer does. With a database, that runs the steps. */
 export async function* drive<B extends Uint8Array>(engine: Engine, session: Session<B>, source: Source, database?: Database): AsyncGenerator<B, Result<B>> {
-  session.start();
   const chunks = chunksOf(session, source);
   let close: (() => Promise<unknown>) | undefined;
+  let stop: (() => void) | undefined;
   try {
+    session.start();
     const params = database ? { ...session.params, engine: "duckdb" } : session.params;
-    const { handle, reader } = (await engine.call<{ handle: number; reader?: Step }>("open", params, session.body)).result;
-    session.reader = reader;
+    const { handle } = (await engine.call<{ handle: number }>("open", params, session.body)).result;
     close = closer(engine, handle);
     abandoned.register(session, close, session);
+    // The signal may come while the consumer keeps this loop waiting.
+    session.signal?.addEventListener("abort", (stop = stopper(source, close)));
     while (session.state !== "done") {
       if (session.state === "querying" && database) await unless([session.signal], answer(engine, handle, database, session.signal));
       const chunk = session.state === "hungry" ? (await unless([session.signal, engine.lost], chunks.next())).value : EMPTY;
-      const reply = await unless([session.signal], engine.call<StepResult>("step", { handle, finish: !chunk }, chunk));
+      const reply = await unless([session.signal], engine.call<StepResult>("step", { handle, finish: !chunk, text: session.sendsText }, chunk));
       const output = session.take(reply, chunk);
       if (output.length > 0) yield output;
     }
     return session.end();
   } finally {
     abandoned.unregister(session);
+    if (stop) session.signal?.removeEventListener("abort", stop);
     // Neither is awaited: the source may be stalled, and a worker may be in the middle of a long step.
     chunks.return(undefined).catch(() => undefined);
-    if (session.state !== "done") (source as { destroy?(): void }).destroy?.();
+    if (session.state !== "done") discard(source);
     const closed = session.state === "done" ? undefined : close?.();
     if (session.params.output_file ?? session.params.quarantine_file) await closed;
   }
@@ -68,7 +76,7 @@ export function* driveSync<B extends Uint8Array>(engine: SyncEngine, session: Se
     while (session.state !== "done") {
       session.signal?.throwIfAborted();
       const chunk = session.state === "hungry" ? chunks.next().value : EMPTY;
-      const output = session.take(engine.callSync("step", { handle, finish: !chunk }, chunk), chunk);
+      const output = session.take(engine.callSync("step", { handle, finish: !chunk, text: session.sendsText }, chunk), chunk);
       if (output.length > 0) yield output;
     }
     return session.end();
@@ -79,16 +87,16 @@ export function* driveSync<B extends Uint8Array>(engine: SyncEngine, session: Se
   }
 }
 
-/** Runs to the end, and waits for each call of onOutput. */
+/** Runs to the end, and waits for each call of onOutput unless the signal comes first. */
 export async function complete<B extends Uint8Array>(
   outputs: AsyncGenerator<B, Result<B>>,
-  onOutput?: (chunk: B) => unknown,
+  { onOutput, signal }: Pick<CommonOptions<B>, "onOutput" | "signal">,
 ): Promise<Result<B>> {
   for (;;) {
     const next = await outputs.next();
     if (next.done) return next.value;
     try {
-      await onOutput?.(next.value);
+      if (onOutput) await unless([signal], Promise.resolve(onOutput(next.value)));
     } catch (error) {
       await outputs.throw(error);
     }
@@ -100,26 +108,8 @@ async function* chunksOf<B extends Uint8Array>(session: Session<B>, source: Sour
   yield* session.chunksOf(undefined);
 }
 
-function piecesOf(source: Source): Iterable<Data> | AsyncIterable<Data> {
-  if (isData(source)) return [source];
-  if (source instanceof Blob) return readsOf(source.stream());
-  if (source instanceof ReadableStream) return readsOf(source);
-  if (Symbol.iterator in Object(source) || Symbol.asyncIterator in Object(source)) return source;
-  throw new TypeError("the input must be text, bytes, a Blob, a stream or an iterable");
-}
-
-/** Safari cannot iterate over a stream. */
-async function* readsOf(stream: ReadableStream<Data>): AsyncGenerator<Data> {
-  const reader = stream.getReader();
-  try {
-    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
-  } finally {
-    await reader.cancel();
-  }
-}
-
 /** Waits for work, unless one of the signals is aborted first. */
-function unless<T>(signals: (AbortSignal | undefined)[], work: Promise<T>): Promise<T> {
+export function unless<T>(signals: (AbortSignal | undefined)[], work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const check = (): void => {
       const aborted = signals.find((signal) => signal?.aborted);

@@ -1,5 +1,5 @@
 // Push and pull: the run of headrace/wasm for a host that has its own loop.
-import { type Bytes, ByteQueue, bytesOf, type Data, EMPTY } from "./bytes.js";
+import { type Bytes, ByteQueue, type Data, EMPTY, inputOf } from "./bytes.js";
 import type { SyncEngine } from "./drive.js";
 import { PipelineError } from "./errors.js";
 import { CHANNELS } from "./result.js";
@@ -32,7 +32,7 @@ export class Handles {
   /** Adds input, and processes its complete rows. */
   push(handle: number, data: Data): void {
     if (this.#run(handle).finishing) throw new PipelineError("the input has been finished");
-    this.#settle(handle, {}, bytesOf(data));
+    this.#settle(handle, { text: typeof data === "string" }, inputOf(data));
   }
 
   /** Names the input that the next push begins. */

@@ -1,4 +1,4 @@
-import { Readable } from "node:stream";
+import { finished, Readable } from "node:stream";
 import { pipeline as pipe } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 
@@ -6,13 +6,14 @@ import { type ArrowTable, isTable, streamOf, tableOf } from "./arrow.js";
 import { pipelineText, type Step, type Steps } from "./builders/step.js";
 import { type Bytes, EMPTY } from "./bytes.js";
 import { chained } from "./chain.js";
-import { complete, drive, type Source } from "./drive.js";
+import { complete, drive, unless } from "./drive.js";
 import { nodeDatabase } from "./duckdb.js";
 import { engine } from "./engine.js";
 import { PipelineError } from "./errors.js";
 import type { BatchFunction } from "./functions.js";
 import type { Result } from "./result.js";
 import { type CommonOptions, type Platform, Session } from "./session.js";
+import { discard, type Source } from "./source.js";
 
 export type EngineName = "native" | "duckdb";
 
@@ -39,6 +40,15 @@ const node: Platform<Buffer> = {
 };
 
 const pathOf = (path: Path): string => (path instanceof URL ? fileURLToPath(path) : path);
+
+/** Returns a controller that a caller's signal also aborts, until `unlink` is called. */
+function linkedTo(signal?: AbortSignal): { stop: AbortController; unlink: () => void } {
+  const stop = new AbortController();
+  const abort = (): void => stop.abort(signal?.reason);
+  if (signal?.aborted) abort();
+  signal?.addEventListener("abort", abort);
+  return { stop, unlink: () => signal?.removeEventListener("abort", abort) };
+}
 
 /** A pipeline, which is checked when it runs. It can run many times at once. */
 export class Pipeline {
@@ -70,7 +80,7 @@ export class Pipeline {
 
   /** Runs to the end. The output goes to outputFile, all or nothing, or else to onOutput and the result. */
   run(options: RunOptions): Promise<Result<Buffer>> {
-    return complete(this.#outputs(options, true), options?.onOutput);
+    return complete(this.#outputs(options, true), options ?? {});
   }
 
   /** Yields the output as it is made. The run waits for the consumer, and ends with the loop. */
@@ -85,21 +95,48 @@ export class Pipeline {
 
   /** Returns the output as a stream. Destroying it ends the run. */
   toReadable(options: StreamOptions): Readable {
-    return Readable.from(this.iterChunks(options), { objectMode: false });
+    const { stop, unlink } = linkedTo(options?.signal);
+    const outputs = this.iterChunks({ ...options, signal: stop.signal });
+    const readable = new Readable({
+      read() {
+        outputs.next().then(({ done, value }) => void this.push(done ? null : value)).catch((error: Error) => this.destroy(error));
+      },
+      destroy(error, done) {
+        unlink();
+        if (!this.readableEnded) {
+          stop.abort();
+          discard(options?.inputStream ?? options?.input); // the run may not have begun
+        }
+        outputs.return(undefined).catch(() => undefined);
+        done(error);
+      },
+    });
+    stop.signal.addEventListener("abort", () => readable.destroy(stop.signal.reason as Error));
+    return readable;
   }
 
   /** Writes the output as fast as a stream takes it, and then ends the stream, unless `end` is false. */
   async writeTo(writable: NodeJS.WritableStream, { end = true, ...options }: StreamOptions & { end?: boolean }): Promise<Result<Buffer>> {
-    const outputs = this.#outputs({ ...options, collectOutput: false }, true);
+    const { stop, unlink } = linkedTo(options.signal);
+    const outputs = this.#outputs({ ...options, collectOutput: false, signal: stop.signal }, true);
     let result!: Result<Buffer>;
     async function* source(): AsyncGenerator<Buffer> {
       result = yield* outputs;
     }
-    await pipe(source(), writable, { end, signal: options.signal });
-    return result;
+    // The pipe would learn of the stream's failure only at the next write, which a stalled input puts off.
+    const unwatch = finished(writable, { readable: false }, (error) => error && stop.abort(error));
+    try {
+      await unless([options.signal], pipe(source(), writable, { end, signal: options.signal }));
+      return result;
+    } finally {
+      unwatch();
+      unlink();
+    }
   }
 
   #outputs(options: RunOptions = {}, collects: boolean): AsyncGenerator<Buffer, Result<Buffer>> {
+    // A stream that fails before the run reads it keeps its error for then.
+    for (const source of [options.input, options.inputStream]) if (source instanceof Readable) source.on("error", () => undefined);
     if (isTable(options.input)) options = { ...options, input: streamOf(options.input), inputFormat: "arrow" };
     if (this.#engine === "duckdb" || Object.keys(this.#functions).length === 0) return runOnce(this.#text, options, collects, this.#engine);
     return chained(this.#text, this.#functions, options, collects, runOnce);
@@ -118,8 +155,6 @@ async function* runOnce(pipeline: string, options: RunOptions, collects: boolean
     quarantineFile: quarantineFile && pathOf(quarantineFile),
   };
   const source = (input as Source | undefined) ?? inputStream ?? EMPTY;
-  // A stream that fails while the engine starts keeps its error for the reader.
-  if (source instanceof Readable) source.on("error", () => undefined);
   const session = new Session(pipeline, { ...rest, ...paths }, node, collects);
   return yield* drive(await engine(), session, source, on === "duckdb" ? await nodeDatabase() : undefined);
 }

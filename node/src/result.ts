@@ -1,5 +1,5 @@
 import { type Bytes, textOf } from "./bytes.js";
-import type { HeadraceWarning } from "./errors.js";
+import { type HeadraceWarning, PipelineError } from "./errors.js";
 
 export const CHANNELS = ["main", "errors", "stats", "samples", "quarantine"] as const;
 
@@ -42,7 +42,13 @@ export class Result<B extends Uint8Array = Bytes> {
   }
 
   get outputText(): string {
-    return textOf(this.output);
+    try {
+      return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(this.output);
+    } catch (error) {
+      if (!(error instanceof TypeError)) throw error;
+      const fix = "End the pipeline with a text codec such as csv, or take the bytes from output.";
+      throw new PipelineError(`the output is not text, but a format such as Arrow, which a table gives by default\n  ${fix}`, { cause: error });
+    }
   }
 
   get statsText(): string {

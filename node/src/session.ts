@@ -1,6 +1,6 @@
 // One run as the host sees it, with no input or output of its own: drive.ts moves the bytes.
 import { argumentName, type Step } from "./builders/step.js";
-import { type Bytes, ByteQueue, bytesOf, concat, type Data, EMPTY } from "./bytes.js";
+import { type Bytes, ByteQueue, concat, type Data, EMPTY, inputOf } from "./bytes.js";
 import { errorFrom, type Fault, type HeadraceWarning, warningFrom } from "./errors.js";
 import { inNode } from "./platform.js";
 import type { Reply } from "./protocol.js";
@@ -49,6 +49,7 @@ export interface StepResult {
   progress: { rows_in: number; rows_out: number; bytes_in: number; bytes_out: number };
   warnings?: Fault[];
   fault?: Fault;
+  reader?: Step;
 }
 
 const LARGEST_CHUNK = 64 << 20;
@@ -59,8 +60,10 @@ export class Session<B extends Uint8Array> {
   readonly body: Bytes;
   readonly signal?: AbortSignal;
   state: StepResult["state"];
-  /** The step that would read the output back, once the run is open. */
+  /** The step that would read the output back, once the run is done. */
   reader?: Step;
+  /** Whether the latest chunk was a string, to which a stated encoding does not apply. */
+  sendsText = false;
 
   private readonly chunkSize: number;
   private readonly hooks: CommonOptions<B>;
@@ -82,7 +85,7 @@ export class Session<B extends Uint8Array> {
     this.chunkSize = Math.min(chunkSize ?? platform.chunkSize, LARGEST_CHUNK);
     if (!Number.isInteger(this.chunkSize) || this.chunkSize < 1) throw new RangeError("chunkSize must be a whole number from 1");
 
-    const contents = Object.values(files).map(bytesOf);
+    const contents = Object.values(files).map(inputOf);
     this.body = concat(contents);
     this.params = {
       ...Object.fromEntries(Object.entries(settings).map(([name, value]) => [argumentName(name), value])),
@@ -107,7 +110,8 @@ export class Session<B extends Uint8Array> {
       const whole = piece !== undefined && /[\ud800-\udbff]/.test(text.slice(-1)) ? text.length - 1 : text.length;
       [piece, this.halfCharacter] = [text.slice(0, whole), text.slice(whole)];
     }
-    const bytes = bytesOf(piece);
+    const bytes = inputOf(piece);
+    this.sendsText = typeof piece === "string";
     for (let at = 0; at < bytes.length; at += this.chunkSize) yield bytes.subarray(at, at + this.chunkSize);
   }
 
@@ -131,6 +135,7 @@ export class Session<B extends Uint8Array> {
     const chunksOut = this.progress.chunksOut + Number(main.length > 0);
     this.progress = { phase, rowsIn: rows_in, rowsOut: rows_out, bytesIn: bytes_in, bytesOut: bytes_out, chunksIn, chunksOut, finished: false };
     this.state = result.state;
+    this.reader = result.reader;
     this.last = result;
     this.hooks.onProgress?.(this.progress);
     return this.platform.wrap(main);

@@ -3,13 +3,14 @@ import { browserSession } from "./browser-session.js";
 import { pipelineText, type Steps } from "./builders/step.js";
 import type { Bytes, Data } from "./bytes.js";
 import type { Recipe } from "./declarations.js";
-import { complete, drive, driveSync, type Source } from "./drive.js";
+import { complete, drive, driveSync } from "./drive.js";
 import { type DuckDBWasm, wasmDatabase } from "./duckdb.js";
 import { Handles } from "./handles.js";
 import { Instance, type WasmSource } from "./instance.js";
 import type { Engine } from "./protocol.js";
 import type { Result } from "./result.js";
 import type { CommonOptions } from "./session.js";
+import type { Source } from "./source.js";
 import { TransformCancelToken, TransformHost } from "./transform.js";
 
 export * as codec from "./builders/codec.js";
@@ -59,15 +60,15 @@ class Headrace extends Handles {
     const later: Engine = { lost: instance.lost, call: <T>(method: string, params?: object, body?: Bytes) => Promise.resolve(instance.callSync<T>(method, params, body)) };
     const session = browserSession(steps, options, true);
     session.params.engine_in_memory = true;
-    const result = await complete(drive(later, session, input, wasmDatabase(db)), options.onOutput);
+    const result = await complete(drive(later, session, input, wasmDatabase(db)), options);
     let rows: unknown;
     const read = (): unknown => (rows ??= session.reader ? JSON.parse(this.run([session.reader, { op: "codec.json.encode", args: {} }], result.output).outputText) : []);
     return Object.defineProperty(result, "rows", { get: read }) as Result & { readonly rows: Record<string, unknown>[] };
   }
 
   /** Returns a pipeline's steps as one query over the table input_data. */
-  compileToSql(steps: Steps, { dialect }: { dialect?: string } = {}): string {
-    return this.engine.callSync<string>("sql", { pipeline: pipelineText(steps), dialect }).result;
+  compileToSql(steps: Steps, options: { dialect?: string } = {}): string {
+    return this.engine.callSync<string>("sql", { ...options, pipeline: pipelineText(steps) }).result;
   }
 
   /** Checks a pipeline, and returns its JSON plan. */

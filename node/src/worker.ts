@@ -3,9 +3,10 @@ import { browserSession } from "./browser-session.js";
 import { pipelineText, type Steps } from "./builders/step.js";
 import type { Bytes, Data } from "./bytes.js";
 import type { Recipe } from "./declarations.js";
-import { complete, drive, type Source } from "./drive.js";
+import { complete, drive } from "./drive.js";
 import type { Result } from "./result.js";
 import type { CommonOptions } from "./session.js";
+import type { Source } from "./source.js";
 import type { DenseResult, Field, Table } from "./transform.js";
 import { analyzeOn, applyOn, type WorkerTransformOptions } from "./transform-worker.js";
 import { type ClientOptions, type WorkerLike, WorkerLink } from "./worker-link.js";
@@ -38,7 +39,7 @@ class WorkerClient {
   /** Streams an iterable or a ReadableStream. */
   async runChunks(steps: Steps, chunks: Source, options: CommonOptions = {}): Promise<Result> {
     options.signal?.throwIfAborted();
-    return this.#cancellable(options.signal, (signal) => complete(drive(this.#engine, browserSession(steps, { ...options, signal }, true), chunks), options.onOutput));
+    return this.#cancellable(options.signal, (signal) => complete(drive(this.#engine, browserSession(steps, { ...options, signal }, true), chunks), { ...options, signal }));
   }
 
   /** Learns a prepared transform from tables, and returns its plan's bytes. */

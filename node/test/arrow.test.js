@@ -14,4 +14,14 @@ for (const [form, load] of [["ES modules", (name) => import(name)], ["CommonJS",
     assert.ok(table instanceof Table);
     assert.deepEqual(table.toArray().map((row) => row.toJSON()), [{ id: 2n ** 53n + 1n, zip: "007", next: 2n ** 53n + 2n }]);
   });
+
+  test(`a table from either copy of the library goes in, in ${form}`, async () => {
+    const { pipeline } = await load("headrace");
+    for (const { tableFromArrays } of [await import("apache-arrow"), require("apache-arrow")]) {
+      const input = tableFromArrays({ zip: ["007"] });
+      assert.equal((await pipeline("csv | csv").run({ input })).outputText, "zip\n007\n");
+      const arrow = await pipeline("head 1").run({ input });
+      assert.throws(() => arrow.outputText, /text codec/);
+    }
+  });
 }

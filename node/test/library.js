@@ -1,6 +1,7 @@
 // The suite that the binary and the WebAssembly fallback both pass.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { EventEmitter, once } from "node:events";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -36,6 +37,12 @@ test("every kind of input", async () => {
 
 test("text may be cut inside a character", async () => {
   assert.equal((await copy.run({ input: "a😀b\n".split("") })).outputText, "a😀b\n");
+});
+
+test("a stated encoding is for bytes", async () => {
+  for (const input of ["a\né\n", Buffer.from("a\né\n", "latin1")]) {
+    assert.equal((await pipeline("csv encoding=latin1 | csv").run({ input })).outputText, "a\né\n");
+  }
 });
 
 test("many files, a pattern and gzip", async () => {
@@ -111,6 +118,8 @@ test("builders", async () => {
   assert.equal((await pipeline(steps).run({ input: PEOPLE.replaceAll(",", ";") })).outputText, "who\tnextAge\nAlice\t31\n");
   assert.deepEqual(ops.grep("x", { invert: true }), { op: "grep", args: { pattern: "x", invert: true } });
   assert.throws(() => pipeline([ops.head(NaN)]), RangeError);
+  const filled = await pipeline([ops.fillNull({ a: 2n ** 53n + 1n, b: new Date(0) })]).run({ input: "n,a,b\n1,,\n" });
+  assert.equal(filled.outputText, "n,a,b\n1,9007199254740993,1970-01-01T00:00:00.000Z\n");
 });
 
 test("plans and recipes", async () => {
@@ -128,7 +137,9 @@ test("errors and warnings", async () => {
   await assert.rejects(copy.run({ inputFile: "absent" }), (error) => error instanceof HeadraceError && /absent/.test(error.message));
   await assert.rejects(copy.run({ inputStream: fs.createReadStream("absent") }), { code: "ENOENT" });
   await assert.rejects(copy.run({ input: "", thread: 1 }), /threads/);
-  for (const wrong of [{}, { input: "", inputFile: "a" }, { input: 5 }, { input: [5] }, { inputFiles: "a" }]) {
+  assert.throws(() => pipeline("csv", { engin: "duckdb" }), /unknown option "engin"/);
+  await assert.rejects(headrace.compileToSql("head 1", { dialec: "duckdb" }), /dialect/);
+  for (const wrong of [{}, { input: "", inputFile: "a" }, { input: 5 }, { input: [5] }, { input: Float64Array.of(1) }, { inputFiles: "a" }]) {
     await assert.rejects(copy.run(wrong), TypeError);
   }
   const ragged = { input: "a,b\n1,2\n3\n" };
@@ -181,6 +192,41 @@ test("a failing consumer, a failing source or a signal ends the run", async () =
   stalled.write("a\n");
   const onOutput = () => void setImmediate().then(() => stop.abort());
   await assert.rejects(copy.run({ inputStream: stalled, signal: stop.signal, onOutput }), { name: "AbortError" });
+});
+
+test("every way to give up ends a run whose input has stalled", async () => {
+  for (const steps of [copy, pipeline([codec.text(), (rows) => rows])]) {
+    for (const begun of [false, true]) {
+      const [inputStream, started] = [new PassThrough(), new EventEmitter()];
+      inputStream.write("a\n");
+      const readable = steps.toReadable({ inputStream, onProgress: ({ phase }) => started.emit(phase) });
+      if (begun) await Promise.all([once(started, "push"), readable.resume()]);
+      await once(readable.destroy(), "close");
+      assert.ok(inputStream.destroyed);
+    }
+  }
+
+  const [inputStream, full] = [new PassThrough(), new PassThrough()];
+  inputStream.write("a\n");
+  full.once("data", () => setImmediate().then(() => full.destroy(new Error("full"))));
+  await assert.rejects(copy.writeTo(full, { inputStream }), /full/);
+  assert.ok(inputStream.destroyed);
+
+  for (const consumed of [undefined, new Promise(() => undefined)]) {
+    let cancelled = false;
+    const web = new ReadableStream({ start: (queue) => queue.enqueue("a\n"), cancel: () => void (cancelled = true) });
+    const stop = new AbortController();
+    const onOutput = () => (setImmediate().then(() => stop.abort(new Error("enough"))), consumed);
+    await assert.rejects(copy.run({ inputStream: web, signal: stop.signal, onOutput }), /enough/);
+    assert.ok(cancelled);
+  }
+});
+
+test("a stream that fails before the loop begins fails only the loop", async () => {
+  const inputStream = fs.createReadStream("absent");
+  const chunks = copy.iterChunks({ inputStream });
+  await new Promise((resolve) => inputStream.on("close", resolve));
+  await assert.rejects(chunks.next(), { code: "ENOENT" });
 });
 
 test("many runs at once do not mix", async () => {

@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from typing import Any, Callable, Union, cast
 
 from ._errors import HeadraceError, error_from
+from ._json import to_json
 
 Bytes = Union[bytes, bytearray, memoryview]
 
@@ -33,18 +34,6 @@ def binary() -> str:
     if not os.path.isfile(path):
         raise HeadraceError(f"the engine is not at {path}\n  Install the package again, or set HEADRACE_BINARY.")
     return path
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, os.PathLike):
-        return os.fsdecode(value)
-    if hasattr(value, "tolist"):  # NumPy's and pandas's numbers and lists
-        return value.tolist()
-    raise TypeError(f"a {type(value).__name__} cannot be an argument of a pipeline")
-
-
-def to_json(value: object) -> str:
-    return json.dumps(value, default=_plain, allow_nan=False, ensure_ascii=False)
 
 
 def _result_of(head: memoryview, body: memoryview) -> tuple[Any, memoryview]:

@@ -29,15 +29,45 @@ def is_frame(value: object) -> bool:
 def batches_of(frame: Any) -> Any:
     """Returns a frame as pyarrow's reader of batches."""
     arrow = _need("pyarrow", "arrow")
+    _refuse_objects(frame)
     if _is(frame, "pandas", "DataFrame"):
-        named_index = any(name is not None for name in frame.index.names)
-        frame = arrow.Table.from_pandas(frame.reset_index() if named_index else frame, preserve_index=False)
-    return arrow.RecordBatchReader.from_stream(frame)
+        frame = arrow.Table.from_pandas(_plain_columns(frame), preserve_index=False)
+    batches = arrow.RecordBatchReader.from_stream(frame)
+    for field in batches.schema:
+        if _holds_periods(field):
+            raise TypeError(f"the column {field.name!r} holds pandas periods as bare counts; make them text or dates")
+    return batches
+
+
+def _refuse_objects(frame: Any) -> None:
+    """Polars would hand over their addresses."""
+    if _is(frame, "polars", "DataFrame"):
+        for name, kind in frame.schema.items():
+            if kind == sys.modules["polars"].Object:
+                raise TypeError(f"the column {name!r} holds Python objects; give it a Polars type, or drop it")
+
+
+def _plain_columns(frame: Any) -> Any:
+    """Makes columns of a pandas index that is more than row numbers, and text of periods."""
+    index = frame.index
+    if any(name is not None for name in index.names) or index.dtype.kind not in "iu":
+        frame = frame.reset_index()
+    frame = frame.copy(deep=False)
+    for at, kind in enumerate(frame.dtypes):
+        if _is(kind.categories.dtype if _is(kind, "pandas", "CategoricalDtype") else kind, "pandas", "PeriodDtype"):
+            frame.isetitem(at, frame.iloc[:, at].astype("string"))
+    return frame
+
+
+def _holds_periods(field: Any) -> bool:
+    # The extension is in the metadata until pandas has registered it.
+    return "<pandas.period" in str(field.type) or b"pandas.period" in (field.metadata or {}).values()
 
 
 def stream_of(frame: Any) -> Iterator[bytes]:
     """Yields a frame's bytes a batch at a time."""
     if _is(frame, "polars", "DataFrame") and sys.modules.get("pyarrow") is None:
+        _refuse_objects(frame)
         yield frame.write_ipc_stream(None).getvalue()
         return
     batches = batches_of(frame)
@@ -67,10 +97,13 @@ def to_pandas(data: bytes) -> Any:
 
 def pandas_of(table: Any) -> Any:
     pandas = _need("pandas", "pandas")
-    # By default a null turns a column of integers into floats, which would round long ids.
-    nullable = {"int64": pandas.Int64Dtype(), "uint64": pandas.UInt64Dtype()}
-    with_nulls = {column.type for column in table.columns if column.null_count}
-    return table.to_pandas(types_mapper=lambda kind: nullable.get(str(kind)) if kind in with_nulls else None)
+    # By default a null turns integers into floats, in lists and structs too, which would round long ids.
+    nullable = {
+        str(column.type): pandas.api.types.pandas_dtype(str(column.type).replace("int", "Int").replace("uI", "UI"))
+        for column in table.columns
+        if column.null_count and _need("pyarrow", "arrow").types.is_integer(column.type)
+    }
+    return table.to_pandas(types_mapper=lambda kind: nullable.get(str(kind)), integer_object_nulls=True)
 
 
 def to_polars(data: bytes) -> Any:

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import datetime
 import decimal
 import io
 import itertools
 import json
-import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Callable, Literal
@@ -17,6 +14,7 @@ from typing import Any, Callable, Literal
 from . import _frames
 from ._errors import DataError
 from ._frames import _need
+from ._json import to_json
 
 BatchKind = Literal["rows", "arrow", "pandas", "polars"]
 
@@ -79,26 +77,12 @@ def _exactly(text: str) -> float | decimal.Decimal:
 
 
 def _lines_of(rows: Iterable[Any]) -> bytes:
-    mark = os.urandom(8).hex()  # json writes no Decimal as a number, so each goes through a marked string
-
-    def plain(value: object) -> object:
-        if isinstance(value, decimal.Decimal) and value.is_finite():
-            return f"{mark}{value}"
-        if isinstance(value, (datetime.date, datetime.time)):
-            return value.isoformat()
-        if isinstance(value, Mapping):
-            return dict(value)
-        if hasattr(value, "tolist"):  # NumPy's numbers and lists
-            return value.tolist()
-        raise TypeError(f"a cell cannot hold this {type(value).__name__}")
-
-    encode = json.JSONEncoder(default=plain, allow_nan=False, ensure_ascii=False, separators=(",", ":")).encode
     lines = []
     for row in rows:
         if not isinstance(row, Mapping):
             raise TypeError(f"the result must be a list of dicts, and has a {type(row).__name__} in it")
-        lines.append(encode(row) + "\n")
-    return re.sub(f'"{mark}([^"]*)"', r"\1", "".join(lines)).encode()
+        lines.append(to_json(row) + "\n")
+    return "".join(lines).encode()
 
 
 def _over_tables(name: str, function: Function, chunks: Iterator[bytes]) -> Iterator[bytes]:

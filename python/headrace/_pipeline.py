@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, Callable, Literal, Union, overload
 
 from . import _duckdb, _frames
 from ._chain import Chain
-from ._child import call, to_json
+from ._child import call
 from ._errors import HeadraceError, PipelineError
 from ._functions import Function
+from ._json import to_json
 from ._result import Result, main_of
 from ._run import CHANNELS, Options, Run
 from ._step import Path

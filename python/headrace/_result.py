@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from . import _frames
-from ._child import to_json
 from ._errors import HeadraceWarning, PipelineError
+from ._json import to_json
 from ._run import Run
 from ._step import Step
 
@@ -34,7 +34,7 @@ class Result:
 
     @property
     def output_text(self) -> str:
-        return self.output.decode()
+        return decoded(self.output)
 
     @property
     def stats_text(self) -> str:
@@ -58,6 +58,16 @@ class Result:
         if self._reader["op"] == "codec.arrow.decode":
             return self.output
         return main_of(Run(to_json({"steps": [self._reader]}), {"input": self.output}, output_format="arrow"))
+
+
+def decoded(output: bytes) -> str:
+    try:
+        return output.decode()
+    except UnicodeDecodeError:
+        raise PipelineError(
+            "the output is not text, but a format such as Arrow, which a data frame gives by default\n"
+            "  End the pipeline with a text codec such as csv, or take the bytes from output."
+        ) from None
 
 
 def main_of(run: Iterable[tuple[str, bytes]]) -> bytes:

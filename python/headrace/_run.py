@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any, Callable, Literal, NamedTuple, TypedDict
 
 from . import _duckdb, _frames
@@ -90,7 +90,7 @@ class Run:
     def __iter__(self) -> Generator[tuple[str, bytes], None, None]:
         with borrow() as child:
             opened, _ = child.call("open", self._params, self._files)
-            handle, self.reader = {"handle": opened["handle"]}, opened.get("reader")
+            handle = {"handle": opened["handle"]}
             try:
                 yield from self._steps(child, handle)
             except BaseException:
@@ -103,8 +103,8 @@ class Run:
         while reply["state"] != "done":
             if reply["state"] == "querying":
                 _duckdb.answer(child, handle)
-            chunk = next(self._chunks, None) if reply["state"] == "hungry" else b""
-            reply, body = child.call("step", {**handle, "finish": chunk is None}, chunk or b"")
+            chunk, is_text = next(self._chunks, (None, False)) if reply["state"] == "hungry" else (b"", False)
+            reply, body = child.call("step", {**handle, "finish": chunk is None, "text": is_text}, chunk or b"")
             self.progress = Progress(**reply["progress"])
             for channel, size in zip(CHANNELS, reply["sizes"]):
                 if size:
@@ -114,6 +114,7 @@ class Run:
                     yield channel, data
             if self._on_progress:
                 self._on_progress(self.progress)
+        self.reader = reply.get("reader")
         try:
             self.warnings = [warn_of(warning) for warning in reply.get("warnings", ())]
         finally:
@@ -127,6 +128,9 @@ def _pieces(source: Any, size: int) -> Iterable[Any]:
     if hasattr(source, "read"):
         # read1 returns what a pipe has, where read would wait for more.
         return _reads(getattr(source, "read1", source.read), size)
+    # These can be iterated, but not into chunks.
+    if isinstance(source, (Mapping, Set)) or hasattr(source, "__array__"):
+        raise TypeError(f"input cannot be a {type(source).__name__}; make a pandas, Polars or Arrow table of it")
     if isinstance(source, Iterable):
         return source
     raise TypeError(f"input cannot be a {type(source).__name__}; a path goes in input_file")
@@ -137,13 +141,19 @@ def _reads(read: Callable[[int], Any], size: int) -> Iterator[Any]:
         yield piece
 
 
-def _chunks(pieces: Iterable[Any], size: int) -> Iterator[Bytes]:
+def _chunks(pieces: Iterable[Any], size: int) -> Iterator[tuple[Bytes, bool]]:
+    """Yields each chunk, and whether it was text."""
     for piece in pieces:
         data = _encoded(piece)
         for start in range(0, len(data), size):
-            yield data[start : start + size]
+            yield data[start : start + size], isinstance(piece, str)
 
 
 def _encoded(piece: Any) -> Bytes:
-    view = memoryview(piece.encode() if isinstance(piece, str) else piece)
-    return view.cast("B") if view else b""
+    if isinstance(piece, str):
+        return memoryview(piece.encode())
+    with contextlib.suppress(TypeError, ValueError):
+        view = memoryview(piece)
+        if view.ndim == 1 and view.format.lstrip("@=<>") in ("B", "b", "c"):
+            return view.cast("B") if view else b""
+    raise TypeError(f"the input must be text or bytes, which this {type(piece).__name__} is not")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import datetime
+import decimal
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Union
 
 Path = Union[str, "os.PathLike[str]"]
-Scalar = Union[str, int, float, bool]
+Scalar = Union[str, int, float, bool, decimal.Decimal, datetime.date, datetime.time]
 Strings = Union[str, Sequence[str]]
 Numbers = Union[str, Sequence[float]]
 Pairs = Union[str, Mapping[str, Any], Sequence[Any]]

@@ -9,8 +9,9 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar, Union
 
-from ._child import Bytes, to_json
+from ._child import Bytes
 from ._errors import transform_error
+from ._json import to_json
 from ._frames import _need
 from ._shared_child import Handle, Taker, call
 from ._tables import Part, Table, checked_schema

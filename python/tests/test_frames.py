@@ -63,3 +63,57 @@ import headrace, polars
 print(headrace.pipeline("derive m=n*2").to_polars(input=polars.DataFrame({"n": [4]})).rows())
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[(4, 8)]\n"
+
+
+def test_integers_beside_nulls_stay_exact_in_pandas():
+    big = 2**53 + 1
+    table = pa.table({"u": [{"id": big}, None], "l": [[big, None], None], "n": pa.array([1, None], pa.uint32())})
+    frame = KEEP.to_pandas(input=table)
+    assert (frame.u[0], list(frame.l[0]), frame.n.dtype) == ({"id": big}, [big, None], pd.UInt32Dtype())
+
+
+def test_an_index_is_kept_unless_it_only_numbers_rows():
+    days = pd.DataFrame({"n": [1, 2]}, index=pd.to_datetime(["2024-01-01", "2024-01-02"]))
+    assert KEEP.to_arrow(input=days).to_pydict() == {"index": list(days.index), "n": [1, 2]}
+    assert KEEP.run(input=pd.DataFrame({"n": [1, 2]}, index=[7, 3])).output == b"n\n1\n2\n"
+
+
+def test_periods_are_text():
+    months = pd.PeriodIndex(["2024-01", None], freq="M")
+    frame = pd.DataFrame({"p": months, "c": pd.Categorical(months)}, index=months)
+    assert KEEP.run(input=frame).output == b"index,p,c\n2024-01,2024-01,2024-01\n,,\n"
+    assert frame.p.dtype == months.dtype
+
+
+@pytest.mark.parametrize(
+    "make, message",
+    [
+        (lambda: {"a": [1, 2]}, "cannot be a dict"),
+        (lambda: {"a\n", "b\n"}, "cannot be a set"),
+        (lambda: pd.DataFrame({"a": [1.5]}).to_numpy(), "cannot be a ndarray"),
+        (lambda: [pd.Series([1.5]).to_numpy()], "text or bytes"),
+        (lambda: [{"a": 1}], "text or bytes"),
+        (lambda: pl.DataFrame({"o": pl.Series([object()], dtype=pl.Object)}), "'o' holds Python objects"),
+        (lambda: pa.table(pd.DataFrame({"p": [pd.Period("2024-01")]})), "'p' holds pandas periods"),
+    ],
+)
+def test_what_would_read_as_rubbish_is_refused(make, message):
+    with pytest.raises(TypeError, match=message):
+        KEEP.run(input=make())
+
+
+@pytest.mark.parametrize("codec", ["csv", "tsv", "csv null=none", "csv line_end=crlf bom=true", "jsonl"])
+@pytest.mark.parametrize(
+    "columns", [{"a": [None, 1, None, None], "b": [None, 1, None, None]}, {"a": [None, 1, None]}, {"a;b": ["x;y"]}]
+)
+def test_every_row_of_a_result_is_read_back(codec, columns):
+    assert hr.pipeline(f"arrow | {codec}").run(input=pa.table(columns)).to_arrow().to_pydict() == columns
+
+
+def test_a_result_is_read_back_in_the_format_that_its_input_settled():
+    assert hr.pipeline("head 1").run(input='{"a":1,"b":2}\n').to_arrow().to_pylist() == [{"a": 1, "b": 2}]
+
+
+def test_arrow_output_is_not_text():
+    with pytest.raises(hr.PipelineError, match="text codec"):
+        _ = hr.pipeline("head 1").run(input=TABLE).output_text

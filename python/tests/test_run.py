@@ -1,3 +1,5 @@
+import datetime
+import decimal
 import io
 import json
 import pickle
@@ -33,6 +35,20 @@ def test_every_kind_of_input(make):
     result = hr.pipeline(OLDER).run(input=make(), chunk_size=5)
     assert (result.output_text, result.rows_in, result.rows_out) == (ALICE, 2, 1)
     assert all(json.loads(line) for line in result.stats_text.splitlines())
+
+
+@pytest.mark.parametrize("encoding", ["latin1", "utf-16le"])
+def test_a_stated_encoding_is_for_bytes(encoding):
+    copy, text = hr.pipeline(f"csv encoding={encoding} | csv"), "a\né\n"
+    for source in (text, ["", "a\n", "é\n"], io.StringIO(text), text.encode(encoding)):
+        assert copy.run(input=source).output_text == text
+    with pytest.raises(hr.PipelineError, match="mixes strings"):
+        copy.run(input=[text.encode(encoding), text])
+
+
+def test_decimals_and_dates_as_arguments():
+    fill = ops.fill_null(a=decimal.Decimal("0.12345678901234567890"), b=datetime.date(2024, 2, 29))
+    assert hr.pipeline([fill]).run(input="n,a,b\n1,,\n").output == b"n,a,b\n1,0.12345678901234567890,2024-02-29\n"
 
 
 def test_files_are_relative_to_the_current_folder(monkeypatch):

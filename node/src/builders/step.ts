@@ -6,7 +6,7 @@ export interface Step {
   args?: Record<string, unknown>;
 }
 
-export type Scalar = string | number | boolean;
+export type Scalar = string | number | bigint | boolean | Date;
 export type Strings = string | readonly string[];
 export type Numbers = string | readonly number[];
 export type Pairs = string | Record<string, unknown> | readonly unknown[];
@@ -18,11 +18,14 @@ export type Steps = string | readonly Step[] | Record<string, unknown>;
 export function pipelineText(steps: Steps): string {
   if (typeof steps === "string") return steps;
   if (typeof steps !== "object" || steps === null) throw new TypeError("a pipeline is text, a plan or a list of steps");
-  return JSON.stringify(Array.isArray(steps) ? { steps } : steps, (name, value: unknown) => {
+  const mark = `bigint${Math.random().toString(36).slice(2)}:`; // JSON has no bigint, so each goes through a marked string
+  const text = JSON.stringify(Array.isArray(steps) ? { steps } : steps, function (this: Record<string, unknown>, name, value: unknown) {
     // JSON would make it null, which means that the argument is left out.
-    if (typeof value === "number" && !Number.isFinite(value)) throw new RangeError(`the argument ${name} is ${value}`);
-    return value;
+    const given = this[name];
+    if ((typeof given === "number" || given instanceof Date) && !Number.isFinite(Number(given))) throw new RangeError(`the argument ${name} is ${String(given)}`);
+    return typeof value === "bigint" ? `${mark}${value}` : value;
   });
+  return text.replaceAll(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1");
 }
 
 /** Marks text as an expression, for the reader's sake. */
@@ -38,7 +41,7 @@ export function argumentName(option: string): string {
 /** Names the given arguments. A plain object is the options, except in the place of a parameter in `objects`. */
 export function build(op: string, positional: string[], objects: string[], given: unknown[]): Step {
   const entries = given.flatMap((value, i): [string, unknown][] => {
-    if (typeof value === "object" && value !== null && !Array.isArray(value) && !objects.includes(positional[i])) {
+    if (typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date) && !objects.includes(positional[i])) {
       return Object.entries(value).map(([name, option]) => [argumentName(name), option]);
     }
     if (i >= positional.length && value !== undefined) throw new TypeError(`${op} takes its further arguments in an object`);

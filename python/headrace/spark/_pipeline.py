@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from .._errors import HeadraceWarning, PipelineError, warn_of
 from .._pipeline import Steps
+from .._result import decoded
 from .._step import Path
 from . import _splits, _totals
 from ._job import Job, Launch, SparkOptions, plain_errors, session, text_of
@@ -36,7 +37,7 @@ class SparkResult:
 
     @property
     def output_text(self) -> str:
-        return self.output.decode()
+        return decoded(self.output)
 
     @property
     def stats_text(self) -> str:

@@ -54,7 +54,7 @@ export async function run(connecting: Promise<Engine>, { pipeline, input, lookup
         return reply;
       },
     };
-    await complete(drive(watched, new Session(pipeline, options, portable, false), slicesOf(input.blob)), onOutput);
+    await complete(drive(watched, new Session(pipeline, options, portable, false), slicesOf(input.blob)), { onOutput, signal });
   } catch (error) {
     signal.throwIfAborted();
     outcome.fault = error as HeadraceError;

@@ -1,0 +1,37 @@
+"""Python's values as JSON, with no digit lost."""
+
+from __future__ import annotations
+
+import datetime
+import decimal
+import json
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+_MARK = os.urandom(8).hex()  # json writes no Decimal as a number, so each goes through a marked string
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, decimal.Decimal) and value.is_finite():
+        return f"{_MARK}{value}"
+    # pandas's NaT is a date, and is not equal to itself.
+    if isinstance(value, (datetime.date, datetime.time)):
+        return value.isoformat() if value == value else None
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    # NumPy's tolist would make a count of nanoseconds of a time.
+    if hasattr(value, "tolist") and getattr(getattr(value, "dtype", None), "kind", "") not in ("m", "M"):
+        return value.tolist()
+    raise TypeError(f"an argument or a cell cannot hold this {type(value).__name__}")
+
+
+_encode = json.JSONEncoder(default=_plain, allow_nan=False, ensure_ascii=False, separators=(",", ":")).encode
+
+
+def to_json(value: object) -> str:
+    text = _encode(value)
+    return re.sub(f'"{_MARK}([^"]*)"', r"\1", text) if _MARK in text else text

@@ -113,6 +113,9 @@ func (p *Param) field(target any) reflect.Value {
 	return reflect.ValueOf(target).Elem().FieldByIndex(p.index)
 }
 
+// Value returns the parameter's value in the struct that target points to.
+func (p *Param) Value(target any) any { return p.field(target).Interface() }
+
 func find(params []Param, key string) *Param {
 	for i := range params {
 		if params[i].Name == key || slices.Contains(params[i].Aliases, key) {

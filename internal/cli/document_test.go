@@ -137,6 +137,31 @@ func TestTwoOutputsCannotShareAFile(t *testing.T) {
 	}
 }
 
+func TestASideChannelCannotReplaceWhatTheRunReads(t *testing.T) {
+	const table = "n\n1\n"
+	job(t, castN, map[string]string{"in.csv": table, "other.csv": table, "rejects.jsonl": "{}\n", "join.txt": "join job/other.csv on n"})
+	for _, arguments := range []string{
+		"csv job/in.csv --errors job/../job/in.csv",
+		"csv job/*.csv --samples job/other.csv",
+		"-f job/join.txt job/in.csv --stats-json job/other.csv",
+		"-f job/join.txt job/in.csv --errors job/join.txt",
+		"-f job/join.txt job/in.csv -o job/join.txt",
+		"-f job/p.json --errors job/in.csv",
+		"-f job/p.json -i job/rejects.jsonl",
+		"-f job/p.json -i job/r*.jsonl",
+		"-f job/p.json --replay job/in.csv -o - --errors job/in.csv",
+	} {
+		if exit, _, said := runJob(t, nil, strings.Fields(arguments)...); exit != 2 || !strings.Contains(said, "which the run reads") {
+			t.Errorf("%s exits with %d: %s", arguments, exit, said)
+		}
+	}
+	if exit, _, said := runJob(t, nil, "-f", "job/join.txt", "job/in.csv", "-o", "job/other.csv"); exit != 0 {
+		t.Errorf("-o onto a lookup exits with %d: %s", exit, said)
+	}
+	wantFile(t, "job/in.csv", table)
+	wantFile(t, "job/other.csv", table)
+}
+
 func TestSummaryCountsRejectsByOperationAndCode(t *testing.T) {
 	job(t, castN+`,{"id":"share","type":"arithmetic","column":"n","operator":"divide","with_column":"n","into":"m"},`+
 		`{"id":"mail","type":"validate_email","column":"m","on_error":"null"},{"id":"few","type":"limit","count":1}`,

@@ -26,14 +26,14 @@ Flags:
 func (c *Command) fit(ctx context.Context, arguments []string) error {
 	var a model.FitArgs
 	var f flags
-	var recipeFile, from string
+	var from string
 	set := newFlagSet()
 	set.StringArrayVar(&a.Impute, "impute", nil, "fill missing values by `METHOD:COLUMNS`: mean, median, mode, zero or constant=VALUE")
 	set.StringArrayVar(&a.Scale, "scale", nil, "scale by `METHOD:COLUMNS`: standard or minmax")
 	set.StringArrayVar(&a.OneHot, "onehot", nil, "give `COLUMNS` one column for each category")
 	set.StringArrayVar(&a.Label, "label", nil, "number the categories of `COLUMNS` from 0")
 	set.StringVar(&a.Unknown, "unknown", "", "treat an unseen category by `POLICY`: error (the default), other, or ignore for -1 or all zeros")
-	set.StringVar(&recipeFile, "recipe", "", "take a JSON recipe from `FILE`, in place of the flags above")
+	set.StringVar(&f.recipeFile, "recipe", "", "take a JSON recipe from `FILE`, in place of the flags above")
 	set.StringVar(&from, "from", "", "read the rows through a `PIPELINE`, such as 'csv nulls=NA | filter \"year < 2024\"'")
 	shared := f.set()
 	for _, name := range []string{"input", "output", "memory", "threads", "strict", "errors", "quiet", "progress", "help"} {
@@ -46,14 +46,14 @@ func (c *Command) fit(ctx context.Context, arguments []string) error {
 	switch stated := len(a.Impute)+len(a.Scale)+len(a.OneHot)+len(a.Label) > 0; {
 	case f.help:
 		return c.print(fitUsage + set.FlagUsages())
-	case stated == (recipeFile != "") || !stated && a.Unknown != "":
+	case stated == (f.recipeFile != "") || !stated && a.Unknown != "":
 		return diag.Usage("fit needs either --recipe, or some of --impute, --scale, --onehot and --label").WithFix("headrace fit --help has an example.")
 	case a.Unknown != "" && len(a.OneHot)+len(a.Label) == 0:
 		return diag.Usage("--unknown goes with --onehot or --label")
 	case c.writesToTerminal(&f):
 		return diag.Usage("a plan is not text").WithFix("Name its file with -o model.tftr.")
 	}
-	p, err := c.fitPlan(from, recipeFile, &a)
+	p, err := c.fitPlan(from, f.recipeFile, &a)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,8 @@ type flags struct {
 	// sniff is set by the recipe of that name.
 	sniff  bool
 	engine string
+	// recipeFile is set by fit.
+	recipeFile string
 
 	listRecipes, raw                       bool
 	pipelineFile, output, replay           string

@@ -103,9 +103,6 @@ func readPipeline(path string) (string, error) {
 }
 
 func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits engine.Limits) (err error) {
-	if err := f.checkOutputs(p); err != nil {
-		return err
-	}
 	if c.OwnsProcess {
 		fitProcess(limits.Memory, flatHeapPercent)
 	}
@@ -116,6 +113,9 @@ func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits en
 		defer stop()
 		options.Inputs = []engine.Input{{Reader: c.records(reading, f.replay, p.Source.Word())}}
 	} else if err := c.addInputs(&options, f.inputs); err != nil {
+		return err
+	}
+	if err := c.checkOutputs(p, f, options.Inputs); err != nil {
 		return err
 	}
 	if misnamed := c.misnamed(p, f.output); misnamed != nil {

@@ -23,6 +23,9 @@ func Compile(text string, c *plan.Catalog, place Place) (*plan.Plan, error) {
 		Source: d.decoder(0, -1, true), Sink: d.sink.step,
 		Document: &plan.Document{Text: string(d.root.AppendCompact(nil)), Source: d.inputs[0].path, Sink: d.sink.path},
 	}
+	for _, other := range d.inputs[1:] {
+		p.Document.Others = append(p.Document.Others, other.path)
+	}
 	for i, o := range d.operations {
 		p.Steps = append(p.Steps, &plan.Step{Decl: d.scoped(i), Args: o.arguments, Label: o.id})
 	}

@@ -174,6 +174,8 @@ func (p *parser) checkFiles() {
 			if streams++; streams > 1 {
 				p.refuse(input.node, diag.Usage("standard input already has a reader"))
 			}
+		} else if p.quarantine != nil && input.path != "" && samePath(input.path, p.quarantine.path) {
+			p.refuse(cmp.Or(p.quarantine.node.child("path"), p.quarantine.node), diag.Usage("the quarantine would replace %s, which the run reads", input.path))
 		}
 	}
 	if p.sink != nil && p.quarantine != nil && p.sink.path != "" && samePath(p.sink.path, p.quarantine.path) {

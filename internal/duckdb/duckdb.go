@@ -57,7 +57,7 @@ func Plan(p *plan.Plan, settings Settings) (*plan.Plan, error) {
 			}
 			d := &delegate{Settings: settings, query: query, schema: b.In}
 			for _, path := range lookups {
-				table, err := b.Open(path)
+				table, err := b.Open(path, "")
 				if err != nil {
 					return op.Bound{}, err
 				}

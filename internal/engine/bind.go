@@ -79,7 +79,7 @@ func (r *run) bindFrom(first int, schema column.Schema) error {
 	laterCanFail := false
 	for _, s := range slices.Backward(bound) {
 		s.binder.KeepOrigin = laterCanFail || s.Deferred
-		laterCanFail = laterCanFail || !s.Infallible || s.Deferred
+		laterCanFail = laterCanFail || !s.Infallible || s.Deferred || s.binder.MayMissLateKeys()
 	}
 	if r.Part != nil && r.stretch == nil {
 		var err error
@@ -128,6 +128,9 @@ func (r *run) start(stages []*stage) error {
 	r.starting = true
 	defer func() { r.starting = false }()
 	for _, s := range stages {
+		if err := r.warnOfUnwritten(s); err != nil {
+			return err
+		}
 		if starter, ok := s.Operator.(flow.Starter); ok {
 			if err := r.call(s.index, starter.Start); err != nil {
 				return err

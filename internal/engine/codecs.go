@@ -2,11 +2,13 @@ package engine
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/format/text"
 	"github.com/headrace/headrace/internal/plan"
 )
 
@@ -92,4 +94,20 @@ func (r *run) chooseWriter(reader *plan.Step) (*plan.Step, error) {
 		return nil, diag.Usage("%s is not text, and the output is a terminal", codec.Name).WithFix("Name a file with -o, or end the pipeline with table.")
 	}
 	return writer, nil
+}
+
+// warnOfUnwritten is for a last stage that writes lines only because the pipeline names no codec.
+func (r *run) warnOfUnwritten(s *stage) error {
+	line := s.binder.In.Index(text.Line)
+	if r.plan.Sink != nil || s.Decl != text.Codec.Encoder || line < 0 || len(s.binder.In) == 1 {
+		return nil
+	}
+	return r.call(s.index, func(t *flow.Task) error {
+		t.Warn(flow.Anywhere, "columns_not_written", func() *diag.Error {
+			others := s.binder.In.Pick(s.binder.In.Others([]int{line})).Names()
+			return diag.Data("the output is lines of text, so it has %s alone and leaves out %s", text.Line, diag.Shorten(strings.Join(others, ", "))).
+				WithFix("End the pipeline with | csv to write all columns, or with | text to confirm the lines.")
+		})
+		return nil
+	})
 }

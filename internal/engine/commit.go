@@ -125,7 +125,7 @@ func (r *run) warn(e *flow.Event) {
 	}
 	known, s := &r.warnings[at], r.stages[e.Step]
 	if known.Count += e.Count; e.Detail != nil && (known.First == nil || s.index < known.stage.index) {
-		known.First, known.stage = diag.From(s.Blame(r.locateLocked(e.Detail, e.Place))), s
+		known.First, known.stage = diag.From(s.Blame(r.traceToLookup(s, r.locateLocked(e.Detail, e.Place)))), s
 	}
 }
 
@@ -164,6 +164,9 @@ func (r *run) write(data []byte) error {
 func (r *run) blame(s *stage, err error) error {
 	if r.ctx.Err() != nil {
 		return context.Cause(r.ctx)
+	}
+	if fault, ok := errors.AsType[*diag.Error](err); ok {
+		r.traceToLookup(s, fault)
 	}
 	return s.Blame(err)
 }

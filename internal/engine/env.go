@@ -16,7 +16,18 @@ type env struct {
 	stage *stage
 }
 
-func (e *env) Open(path string) (*flow.Table, error) { return e.open(path, nil) }
+func (e *env) Open(path string, codec op.Codec) (*flow.Table, error) {
+	stated, err := e.parseCodec(codec)
+	if err != nil {
+		return nil, err
+	}
+	e.lookups = append(e.lookups, lookup{path: path})
+	table, err := e.open(path, stated)
+	if err == nil {
+		e.lookups[len(e.lookups)-1].schema = table.Schema
+	}
+	return table, err
+}
 
 func (e *env) OpenWith(path string, decoder op.Declared, arguments any) (*flow.Table, error) {
 	codec := &plan.Step{Decl: decoder, Args: arguments}

@@ -90,6 +90,7 @@ type run struct {
 	earlierTasks int64
 	closers      []io.Closer
 	secrets      op.Secrets
+	lookups      []lookup
 	// diverted take a channel's records in place of its writer.
 	diverted [flow.ChannelCount]func(records [][]byte) error
 
@@ -119,24 +120,25 @@ func Run(ctx context.Context, p *plan.Plan, options Options) (*Result, error) {
 	if err == nil {
 		err = r.writeStats(result)
 	}
-	if p.Document != nil {
-		adviseDocument(result, err)
-	}
+	r.advise(p, result, err)
 	if fault, ok := errors.AsType[*diag.Error](err); ok && r.secrets.Any() {
 		fault.Redact()
 	}
 	return result, err
 }
 
-// adviseDocument completes the fixes that name an option which documents spell otherwise.
-func adviseDocument(result *Result, err error) {
+// advise completes the fixes that name an option which documents and lookups take otherwise.
+func (r *run) advise(p *plan.Plan, result *Result, err error) {
 	fault, _ := errors.AsType[*diag.Error](err)
 	faults := []*diag.Error{fault}
 	for _, w := range result.Warnings {
 		faults = append(faults, w.First)
 	}
 	for _, f := range faults {
-		if f != nil && strings.Contains(f.Fix, "types=") {
+		if f == nil {
+			continue
+		}
+		if r.adviseLookup(f); p.Document != nil && strings.Contains(f.Fix, "types=") {
 			f.Fix += " A document states types in column_types."
 		}
 	}

@@ -63,11 +63,8 @@ func (e *Encoder) Encode(b *column.Batch) column.Vector {
 			columns[i] = asStrings(b.Arena, columns[i])
 		}
 	}
-	if e.WholeRow && b.Hidden[column.LateKeys].Exists() {
-		late, _ := b.HiddenCells(column.LateKeys)
-		columns = append(columns, late)
-	} else if e.WholeRow {
-		columns = append(columns, column.Repeat(b.Arena, column.NullValue, b.Len))
+	if e.WholeRow {
+		columns = append(columns, lateKeys(b))
 	}
 	if len(columns) == 1 && arePlainStrings(columns[0]) {
 		return columns[0]

@@ -25,6 +25,9 @@ type File string
 // Kind implements args.Kinded.
 func (File) Kind() string { return "file" }
 
+// Codec is an argument that holds a codec and its options, as a pipeline starts with them.
+type Codec string
+
 // Expr is an argument that holds an expression.
 type Expr string
 

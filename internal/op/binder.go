@@ -16,8 +16,8 @@ import (
 
 // Env is the run as a step sees it. Steps reach files only through it, so that a host's policy holds.
 type Env interface {
-	// Open starts reading a second input. The run closes it.
-	Open(path string) (*flow.Table, error)
+	// Open starts reading a second input, with the codec that it shows unless one is given. The run closes it.
+	Open(path string, codec Codec) (*flow.Table, error)
 	// ReadRules reads a small file of rules or learned values.
 	ReadRules(path string, limit int64) ([]byte, error)
 	// InputName names the input that column.SplitOrigin numbers. It is safe for concurrent use.
@@ -45,6 +45,9 @@ type Binder struct {
 	// KeepOrigin is for column.Pack: it is false where no later step could name a row's line.
 	// It is set only after all steps are bound, so a step reads it when it runs.
 	KeepOrigin bool
+
+	// selectors are the lists that Columns resolved, and that may choose late keys.
+	selectors []Columns
 }
 
 // Conditional is an argument struct whose step only drops the rows that fail a condition, unless that is empty.
@@ -87,6 +90,9 @@ func (b *Binder) Columns(list Columns) ([]int, error) {
 	if len(list) == 0 {
 		b.In.NeedAll()
 		return b.In.All(), nil
+	}
+	if list.MayChooseLateKeys(b.In) && !slices.ContainsFunc(b.selectors, func(known Columns) bool { return slices.Equal(known, list) }) {
+		b.selectors = append(b.selectors, list)
 	}
 	return selector.Resolve(list, b.In)
 }

@@ -22,7 +22,11 @@ type Plan struct {
 
 // Document is a pipeline document's compact JSON, and the paths that it names. A path is - for a
 // standard stream, and Quarantine is empty where there is none.
-type Document struct{ Text, Source, Sink, Quarantine string }
+type Document struct {
+	Text, Source, Sink, Quarantine string
+	// Others are the inputs beside the source.
+	Others []string
+}
 
 // Step is an operation or a codec with its arguments.
 type Step struct {
@@ -87,6 +91,21 @@ func (p *Plan) All() []*Step {
 		all = append(all, p.Sink)
 	}
 	return all
+}
+
+// Files lists the files that the steps read.
+func (p *Plan) Files() (paths []string) {
+	if p.Document != nil {
+		return p.Document.Others
+	}
+	for _, s := range p.Steps {
+		for _, param := range args.Params(s.Args) {
+			if file, ok := param.Value(s.Args).(op.File); ok && file != "" {
+				paths = append(paths, string(file))
+			}
+		}
+	}
+	return paths
 }
 
 // String spells the plan in the pipe language, or as the document that it was made from.

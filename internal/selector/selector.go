@@ -29,15 +29,21 @@ func Resolve(items []string, in column.Schema) ([]int, error) {
 
 // Match is Resolve for columns that will not be read. It lets any_of select none.
 func Match(items []string, in column.Schema) ([]int, error) {
-	r := &resolver{in: slices.Clone(in)}
-	for i := range r.in {
-		r.in[i].Use = nil
-	}
+	r := newResolver(in)
 	indexes, err := r.list(items)
 	if err == nil && len(indexes) == 0 && !r.lenient {
 		err = selectsNone(items, in)
 	}
 	return indexes, err
+}
+
+// OnlyNames reports whether each item is the name of a column.
+func OnlyNames(items []string, in column.Schema) bool {
+	r := newResolver(in)
+	return !slices.ContainsFunc(items, func(item string) bool {
+		_, err := r.name(item)
+		return err != nil
+	})
 }
 
 func selectsNone(items []string, in column.Schema) error {
@@ -52,6 +58,15 @@ type resolver struct {
 	in      column.Schema
 	depth   int
 	lenient bool
+}
+
+// newResolver returns a resolver that marks no column as needed.
+func newResolver(in column.Schema) *resolver {
+	r := &resolver{in: slices.Clone(in)}
+	for i := range r.in {
+		r.in[i].Use = nil
+	}
+	return r
 }
 
 // selection is some columns, or where excluded is set, all but those.

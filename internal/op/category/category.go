@@ -59,6 +59,8 @@ type Set struct {
 	// nameBytes counts the text of Names.
 	nameBytes int64
 	memory    memory.Holding
+	// spellings has one more than the mark of each category's first row, where the column holds numbers.
+	spellings []uint64
 }
 
 // MostColumns is the cap of a step that makes a column of each category, unless it is given another.
@@ -107,9 +109,12 @@ func (s *Set) add(name string) {
 func (s *Set) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 	hashed, rows, ids := keys.Hash(b.Arena, s.key.Encode(b)), s.key.WithoutNulls(b), memory.Scratch[int32](b.Arena, b.Len)
 	column.Fill(ids, -1)
+	marks := s.key.Spellings(b)
 	var fault *column.RowError
 	err := t.InOrder(0, func() error {
-		fault = s.number(b, &hashed, rows, ids)
+		if fault = s.number(b, &hashed, rows, ids); keyed.MayMergeSpellings(s.key) {
+			s.checkSpellings(t, b, ids, marks)
+		}
 		return nil
 	})
 	if err != nil {
@@ -142,7 +147,7 @@ func (s *Set) number(b *column.Batch, hashed *keys.Hashed, rows, ids []int32) *c
 				return &column.RowError{Row: int(row), Err: diag.Data("the categories take more than max_state_bytes=%d", most).WithFix("Raise the cap, or leave it out.")}
 			}
 		}
-		s.memory.Set(s.table.Size() + s.nameBytes + memory.SizeOf(s.Names))
+		s.memory.Set(s.table.Size() + s.nameBytes + memory.SizeOf(s.Names) + memory.SizeOf(s.spellings))
 		unknown = s.table.Find(hashed, unknown, ids, b.Rows())
 	}
 	switch {
@@ -158,6 +163,22 @@ func (s *Set) number(b *column.Batch, hashed *keys.Hashed, rows, ids []int32) *c
 		}
 	}
 	return nil
+}
+
+func (s *Set) checkSpellings(t *flow.Task, b *column.Batch, ids []int32, marks []uint32) {
+	s.spellings = append(s.spellings, make([]uint64, s.table.Len()-len(s.spellings))...)
+	for row, id := range ids {
+		if id < 0 || int(id) >= len(s.spellings) {
+			continue
+		}
+		spelling := uint64(1)
+		if marks != nil {
+			spelling += uint64(marks[row])
+		}
+		if s.spellings[id] = cmp.Or(s.spellings[id], spelling); s.spellings[id] != spelling {
+			keyed.WarnOfSpelling(t, s.key, b, row)
+		}
+	}
 }
 
 func (s *Set) spelling(b *column.Batch, row int32) []byte {

@@ -28,5 +28,8 @@ func bindDrop(b *op.Binder, a *dropArgs) (op.Bound, error) {
 	if len(kept) == 0 {
 		return op.Bound{}, diag.Usage("this drops every column").WithFix("Leave at least one.")
 	}
+	if a.Columns.MayChooseLateKeys(b.In) {
+		return sifted(b.In, kept, a.Columns, false), nil
+	}
 	return op.Arranged(b.In, kept), nil
 }

@@ -2,6 +2,7 @@ package columns
 
 import (
 	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/selector"
 )
 
 var selectColumns = &op.Decl[selectArgs]{
@@ -18,9 +19,12 @@ type selectArgs struct {
 }
 
 func bindSelect(b *op.Binder, a *selectArgs) (op.Bound, error) {
-	kept, err := b.Columns(a.Columns)
+	kept, err := selector.Resolve(a.Columns, b.In)
 	if err != nil {
 		return op.Bound{}, err
+	}
+	if a.Columns.MayChooseLateKeys(b.In) {
+		return sifted(b.In, kept, a.Columns, true), nil
 	}
 	return op.Selected(b.In, kept), nil
 }

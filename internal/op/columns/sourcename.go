@@ -19,12 +19,12 @@ var sourceName = &op.Decl[sourceNameArgs]{
 }
 
 type sourceNameArgs struct {
-	Result  string `arg:"result,positional" alias:"as" default:"_source" help:"The new column."`
+	Result  string `arg:"result,positional" alias:"as" help:"The new column's name, if not _source."`
 	Default string `arg:"default" help:"The text for rows of a stream without a name, and for rows that a step made; null if omitted."`
 }
 
 func bindSourceName(b *op.Binder, a *sourceNameArgs) (op.Bound, error) {
-	schema, index := b.In.With(column.Field{Name: a.Result, Type: column.TypeString})
+	schema, index := b.Result(column.Field{Type: column.TypeString}, a.Result, "_source")
 	env := b.Env
 	// The step cannot fail, but does not say so: earlier steps then keep the rows' origins.
 	return op.Bound{Schema: schema, ReadsOnlyNamed: true, Operator: flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {

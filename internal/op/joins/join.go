@@ -59,6 +59,7 @@ type filterArgs struct {
 	NullsEqual  bool     `arg:"nulls_equal" help:"Let null keys match each other."`
 	Sorted      bool     `arg:"sorted" help:"Both inputs rise by the key, which is checked, so the file is not kept."`
 	Cardinality string   `arg:"cardinality" default:"many_to_many" enum:"many_to_many|many_to_one|one_to_one" help:"Fail if a key repeats in the file (many_to_one), or on either side (one_to_one)."`
+	fileCodec
 	LookupCaps
 	MaxMatches    int64 `arg:"max_matches_per_row" min:"0" help:"Fail at a row that has more matches."`
 	MaxOutputRows int64 `arg:"max_output_rows" min:"0" help:"Fail beyond this many rows of output."`
@@ -85,7 +86,7 @@ func (a *filterArgs) Check() error {
 }
 
 func bindJoin(b *op.Binder, a *filterArgs, how How) (op.Bound, error) {
-	m, err := open(b, a.File, a.On)
+	m, err := open(b, a.File, a.Codec, a.On)
 	if err != nil {
 		return op.Bound{}, err
 	}

@@ -93,9 +93,14 @@ func isOptionName(name string) bool {
 	return strings.HasPrefix(name, "max_")
 }
 
+// fileCodec is embedded in the arguments of a step that reads a second table.
+type fileCodec struct {
+	Codec op.Codec `arg:"codec" help:"How to read the file, as in codec=\"csv nulls=-\"; detected if omitted. The input's options do not apply to it."`
+}
+
 // open starts a match with a file, on some pairs of columns.
-func open(b *op.Binder, file op.File, on keyPairs) (*Match, error) {
-	lookup, err := b.Open(string(file))
+func open(b *op.Binder, file op.File, codec op.Codec, on keyPairs) (*Match, error) {
+	lookup, err := b.Open(string(file), codec)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,9 @@ package joins
 
 import (
 	"github.com/headrace/headrace/internal/args"
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/keys"
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/op/groups"
@@ -23,6 +26,7 @@ type setArgs struct {
 	File    op.File    `arg:"file,positional,required" help:"The other file."`
 	Columns op.Columns `arg:"columns,positional" help:"The key; by default all columns. Nulls equal each other."`
 	Sorted  bool       `arg:"sorted" help:"Both inputs rise by the key, which is checked, so no keys are kept."`
+	fileCodec
 	LookupCaps
 	MaxOutputKeys int64 `arg:"max_output_keys" min:"0" help:"Fail beyond this many distinct keys of output."`
 	op.SpillOptions
@@ -46,19 +50,40 @@ func bindSet(b *op.Binder, a *setArgs, how How) (op.Bound, error) {
 	for _, name := range b.In.Pick(columns).Names() {
 		on = append(on, args.Pair{Name: name, Value: name})
 	}
-	m, err := open(b, a.File, on)
+	m, err := open(b, a.File, a.Codec, on)
 	if err != nil {
 		return op.Bound{}, err
 	}
 	m.How, m.NullsEqual, m.Sorted, m.LookupCaps = how, true, a.Sorted, a.LookupCaps
-	bound, err := m.Bind(b)
-	if how < Consuming {
-		bound.Next = func(b *op.Binder) (op.Bound, error) { return a.firstOfEach(b, &m.left), nil }
+	stages := []op.Stage{m.Bind}
+	if len(a.Columns) == 0 && b.In.MayHaveLateKeys() {
+		stages = append(m.matchLateKeys(), stages...)
 	}
-	return bound, err
+	if how < Consuming {
+		stages = append(stages, a.firstOfEach(&m.left))
+	}
+	return op.Chain(b, stages[0], stages[1:]...)
 }
 
-func (a *setArgs) firstOfEach(b *op.Binder, key *keys.Encoder) op.Bound {
+// matchLateKeys makes late keys a part of the key, and returns the stage that warns where they cannot be, if any.
+func (m *Match) matchLateKeys() []op.Stage {
+	if m.Sorted {
+		return []op.Stage{warning(warnOfSortedKey)}
+	}
+	m.left.WholeRow, m.right.WholeRow = true, true
+	others := m.Lookup.Schema.Pick(m.Lookup.Schema.Others(m.right.Columns()))
+	if len(others) == 0 {
+		return nil
+	}
+	// The rows before have been matched without that column.
+	return []op.Stage{warning(func(t *flow.Task, b *column.Batch) {
+		op.WarnOfLateKey(t, b, "so it is not matched with that column of "+string(m.File), func(name []byte, _ jsontext.Value) bool {
+			return others.Index(string(name)) >= 0
+		})
+	})}
+}
+
+func (a *setArgs) firstOfEach(key *keys.Encoder) op.Stage {
 	caps := keyed.Caps{MaxKeys: a.MaxOutputKeys, MaxStateBytes: a.MaxStateBytes, Noun: "keys", Emitted: true}
-	return groups.BindUnique(b, key, a.Sorted, caps)
+	return func(b *op.Binder) (op.Bound, error) { return groups.BindUnique(b, key, a.Sorted, caps), nil }
 }

@@ -45,9 +45,10 @@ var unionAll = &op.Decl[appendArgs]{
 }
 
 type appendArgs struct {
-	File           op.File `arg:"file,positional,required" help:"The other file."`
-	MaxLookupRows  int64   `arg:"max_lookup_rows" min:"0" help:"Fail if the file has more rows."`
-	MaxLookupBytes int64   `arg:"max_lookup_bytes" min:"0" help:"Fail if the file is larger."`
+	File op.File `arg:"file,positional,required" help:"The other file."`
+	fileCodec
+	MaxLookupRows  int64 `arg:"max_lookup_rows" min:"0" help:"Fail if the file has more rows."`
+	MaxLookupBytes int64 `arg:"max_lookup_bytes" min:"0" help:"Fail if the file is larger."`
 }
 
 type stackArgs struct {
@@ -69,7 +70,7 @@ type stacking struct {
 }
 
 func newStacking(b *op.Binder, a *stackArgs) (*stacking, error) {
-	file, err := b.Open(string(a.File))
+	file, err := b.Open(string(a.File), a.Codec)
 	if err != nil {
 		return nil, err
 	}
@@ -92,10 +93,15 @@ func bindStack(b *op.Binder, a *stackArgs) (op.Bound, error) {
 }
 
 func (s *stacking) Start(t *flow.Task) (err error) {
-	if s.fitInput, err = s.union.Fit(t, "", s.in); err == nil {
-		s.fitFile, err = s.union.Fit(t, string(s.File), s.file.Schema)
+	if s.fitInput, err = s.fit(t, "", s.in); err == nil {
+		s.fitFile, err = s.fit(t, string(s.File), s.file.Schema)
 	}
 	return err
+}
+
+func (s *stacking) fit(t *flow.Task, name string, own column.Schema) (func(*column.Batch) *column.Batch, error) {
+	fit, err := s.union.Fit(t, name, own)
+	return fillingLateKeys(fit, own, s.union.Schema), err
 }
 
 func (s *stacking) tagged(b *column.Batch, source string) *column.Batch {

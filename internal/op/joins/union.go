@@ -27,7 +27,7 @@ func bindUnion(b *op.Binder, a *setArgs) (op.Bound, error) {
 	if a.MaxLookupKeys > 0 {
 		return op.Bound{}, diag.Usage("union keeps no keys of the file alone").AtWord("max_lookup_keys").WithFix("Use max_output_keys.")
 	}
-	s, err := newStacking(b, &stackArgs{appendArgs: appendArgs{a.File, a.MaxLookupRows, a.MaxLookupBytes}})
+	s, err := newStacking(b, &stackArgs{appendArgs: appendArgs{a.File, a.fileCodec, a.MaxLookupRows, a.MaxLookupBytes}})
 	if err != nil {
 		return op.Bound{}, err
 	}
@@ -38,7 +38,18 @@ func bindUnion(b *op.Binder, a *setArgs) (op.Bound, error) {
 		return op.Bound{}, err
 	}
 	key := keys.NewEncoder(both.In, columns)
-	distinct := func(b *op.Binder) (op.Bound, error) { return a.firstOfEach(b, key), nil }
+	wholeRow := len(a.Columns) == 0 && both.In.MayHaveLateKeys()
+	key.WholeRow = wholeRow && !a.Sorted
+	distinct := func(b *op.Binder) (op.Bound, error) {
+		if wholeRow && a.Sorted {
+			return op.Chain(b, warning(warnOfSortedKey), a.firstOfEach(key))
+		}
+		// Only this stage sees the rows of both sides, so it is the one to warn of late keys that a selector misses.
+		if _, err := b.Columns(a.Columns); err != nil {
+			return op.Bound{}, err
+		}
+		return a.firstOfEach(key)(b)
+	}
 	if a.Sorted {
 		merge := &interleaving{stacking: s, binder: b, order: keys.NewOrder(key.Readers)}
 		return op.Bound{Operator: merge, Schema: both.In, Ordered: true, Next: distinct}, nil

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/headrace/headrace/internal/column"
-	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
 	"github.com/headrace/headrace/internal/memory"
@@ -116,7 +115,7 @@ func (l *lane) checkSpellings(t *flow.Task, w *work, rows, fresh []int32) {
 	}
 	for _, row := range rows {
 		if l.spellings[w.IDs[row]] != w.spelling(row) {
-			t.Warn(flow.At(w.Batch, int(row)), mergedSpellings, func() *diag.Error { return l.step.mergedSpelling(w.Batch, int(row)) })
+			WarnOfSpelling(t, l.step.Keys, w.Batch, int(row))
 		}
 	}
 }

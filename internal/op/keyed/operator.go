@@ -111,12 +111,8 @@ func (o *operator) spilledRecords(w *work) spill.Records {
 	b := w.Batch.Pick(o.carried).Keep(w.spilled)
 	return spill.Records{
 		Keys:   OrdinalKeys(b.Arena, w.Ordinals, w.spilled),
-		Values: column.Pack(b, o.binder.KeepOrigin || o.any() || o.WarnSpellings && o.hasNumberKey() || o.Apply != nil && o.NewState != nil),
+		Values: column.Pack(b, o.binder.KeepOrigin || o.any() || o.WarnSpellings && MayMergeSpellings(o.Keys) || o.Apply != nil && o.NewState != nil),
 	}
-}
-
-func (s *Step) hasNumberKey() bool {
-	return slices.ContainsFunc(s.Keys.Readers, isNumberKey)
 }
 
 // postpone sends a batch's output, warnings and fault to be merged in input order.
@@ -148,7 +144,7 @@ func (o *operator) postpone(t *flow.Task, w *work, events int, run *spill.Run) e
 func (o *operator) CutAt(ordinal int64) bool {
 	o.late.CutAt(ordinal)
 	// A summary has no rows to pass on, but may have an earlier fault, or warnings.
-	return o.firstSpilled.Load() < ordinal && (o.Apply != nil || o.any() || o.hasNumberKey())
+	return o.firstSpilled.Load() < ordinal && (o.Apply != nil || o.any() || MayMergeSpellings(o.Keys))
 }
 
 func (o *operator) Finish(t *flow.Task) (flow.Stream, error) {

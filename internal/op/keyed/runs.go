@@ -59,7 +59,7 @@ func (r *runs) checkSpellings(t *flow.Task, w *work) {
 		if len(starts) > 0 && starts[0] == row {
 			r.spelling, starts = w.spelling(row), starts[1:]
 		} else if w.spelling(row) != r.spelling {
-			t.Warn(flow.At(w.Batch, int(row)), mergedSpellings, func() *diag.Error { return r.mergedSpelling(w.Batch, int(row)) })
+			WarnOfSpelling(t, r.Keys, w.Batch, int(row))
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/headrace/headrace/internal/column"
-	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/keys"
 	"github.com/headrace/headrace/internal/memory"
@@ -86,23 +85,9 @@ func (s *Step) output(w *work) (*column.Batch, error) {
 	return s.Apply(b, results, fresh), err
 }
 
-const mergedSpellings = "merged_spellings"
-
 func (w *work) spelling(row int32) uint32 {
 	if w.spellings == nil {
 		return 0
 	}
 	return w.spellings[row]
-}
-
-func isNumberKey(r column.Reader) bool {
-	return r.Field.Type.IsNumber() || r.Field.Type == column.TypeUnknown
-}
-
-func (s *Step) mergedSpelling(b *column.Batch, row int) *diag.Error {
-	numeric := slices.DeleteFunc(slices.Clone(s.Keys.Readers), func(r column.Reader) bool { return !isNumberKey(r) })
-	r := numeric[max(slices.IndexFunc(numeric, func(r column.Reader) bool { return r.Field.Type != column.TypeInt }), 0)]
-	cells := b.Cells(r.Index)
-	return diag.Data("is merged with the same number in another spelling").WithValue(r.Field.AppendText(nil, cells.At(row))).InColumn(r.Field.Name).
-		WithFix("If the spellings differ in meaning, as versions do, state types=%s:string on the input codec.", r.Field.Name)
 }

@@ -35,7 +35,7 @@ type validateArgs struct {
 	Required []string   `arg:"required" help:"Keys that the value, an object, must have."`
 	Types    []string   `arg:"types" help:"KEY:TYPE for keys of the value, an object: string, int, float, bool, object, array or null."`
 	Mode     string     `arg:"mode" default:"annotate" enum:"annotate|filter" help:"Add a column with the verdict, or keep only the valid rows."`
-	Result   string     `arg:"result" default:"_valid" help:"The column that annotate adds."`
+	Result   string     `arg:"result" help:"The column that annotate adds, if not _valid."`
 	audit.Options
 }
 
@@ -116,7 +116,7 @@ func bindValidate(b *op.Binder, a *validateArgs) (op.Bound, error) {
 	}
 	bound, result, event := op.Bound{ReadsOnlyNamed: true, OnlyPicksRows: a.Mode == "filter", Lanes: log.Lanes()}, -1, "row_dropped"
 	if a.Mode == "annotate" {
-		bound.Schema, result = b.In.With(column.Field{Name: a.Result, Type: column.TypeBool})
+		bound.Schema, result = b.Result(column.Field{Type: column.TypeBool}, a.Result, "_valid")
 		event = "validation_failed"
 	}
 	bound.Operator = flow.Func(func(t *flow.Task, b *column.Batch) (*column.Batch, error) {

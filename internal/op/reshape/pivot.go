@@ -63,7 +63,7 @@ func bindPivot(b *op.Binder, a *pivotArgs) (op.Bound, error) {
 	stages := []op.Stage{op.Ready(set.Bound(numbered)), func(b *op.Binder) (op.Bound, error) {
 		marked, _ := b.Scratch(column.TypeInt)
 		step := keyed.Appending(keys.NewEncoder(b.In, key), marked, group, keyed.FirstSeen)
-		step.Sorted, step.Noun, step.WarnSpellings = a.Sorted, "groups", true
+		step.Sorted, step.Noun = a.Sorted, "groups"
 		return keyed.BindAs(b, marked, step), nil
 	}}
 	gather := func(b *op.Binder) (op.Bound, error) { return order.BindByIndex(b, group) }

@@ -28,7 +28,7 @@ func bindHead(b *op.Binder, a *headArgs) (op.Bound, error) {
 	if a.Grouped() {
 		key, err := a.Key(b)
 		bound := keyed.Bind(b, keyed.Head(key, a.N, len(b.In)))
-		bound.OnlyPicksRows, bound.Infallible, bound.Spread.Repeats = true, true, true
+		bound.OnlyPicksRows, bound.Infallible, bound.Spread.Repeats = true, !keyed.MayMergeSpellings(key), true
 		return bound, err
 	}
 	return FirstRows(a.N, true), nil

@@ -40,7 +40,7 @@ type fillDownArgs struct {
 func BindFillDown(b *op.Binder, key *keys.Encoder, columns []int) op.Bound {
 	fields := b.In.Pick(columns)
 	step := keyed.Step{
-		Keys: key, Width: len(b.In), Results: len(columns), Caps: keyed.Caps{Noun: "keys"},
+		Keys: key, Width: len(b.In), Results: len(columns), WarnSpellings: true, Caps: keyed.Caps{Noun: "keys"},
 		NewState: func(int) keyed.State { return &lastValues{fields: fields} },
 		Apply: func(b *column.Batch, results []column.Vector, _ []int32) *column.Batch {
 			b = b.WithColumns(slices.Clone(b.Columns))
@@ -56,7 +56,7 @@ func BindFillDown(b *op.Binder, key *keys.Encoder, columns []int) op.Bound {
 		step.Inputs = append(step.Inputs, column.Reader{Index: index, Field: b.In[index]})
 	}
 	bound := keyed.Bind(b, step)
-	bound.Infallible = true
+	bound.Infallible = !keyed.MayMergeSpellings(key)
 	return bound
 }
 

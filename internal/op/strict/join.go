@@ -44,7 +44,7 @@ func bindJoin(b *op.Binder, a *joinArgs) (op.Bound, error) {
 		return op.Bound{}, err
 	}
 	m := &joins.Match{File: op.File(a.With), How: map[string]joins.How{"inner": joins.Inner, "left": joins.Left, "semi": joins.Semi, "anti": joins.Anti}[a.How]}
-	if m.Lookup, err = b.Open(a.With); err != nil {
+	if m.Lookup, err = b.Open(a.With, ""); err != nil {
 		return op.Bound{}, err
 	}
 	for i, name := range a.On {

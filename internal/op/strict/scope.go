@@ -40,7 +40,7 @@ func scopeOf(b *op.Binder) *Scope {
 }
 
 // Open implements op.Env.
-func (s *Scope) Open(name string) (*flow.Table, error) { return s.OpenInput(s.Env, name) }
+func (s *Scope) Open(name string, _ op.Codec) (*flow.Table, error) { return s.OpenInput(s.Env, name) }
 
 // place returns where a row was read. In a document the hidden RowNumber is made like an Origin, of
 // the input's rank and the row's number. Groups rank after all inputs.

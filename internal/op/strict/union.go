@@ -30,7 +30,7 @@ func bindUnion(b *op.Binder, a *unionArgs) (op.Bound, error) {
 	joint := slices.Clone(b.In)
 	var tables []*flow.Table
 	for _, name := range a.With {
-		table, err := b.Open(name)
+		table, err := b.Open(name, "")
 		if err != nil {
 			return op.Bound{}, err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/headrace/headrace/internal/keys"
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op"
+	"github.com/headrace/headrace/internal/op/keyed"
 	"github.com/headrace/headrace/internal/simd"
 	"github.com/headrace/headrace/internal/spill"
 )
@@ -42,16 +43,28 @@ var rank = &op.Decl[rankArgs]{
 		Steps: "rank qty descending by=city", In: "city,qty\nOslo,2\nLima,5\nOslo,9\n", Out: "city,qty,rank\nOslo,2,2\nLima,5,1\nOslo,9,1\n",
 	}},
 	Contract: blocking(op.Parametric),
-	Bind: func(b *op.Binder, a *rankArgs) (op.Bound, error) {
-		return bindWindow(b, &windowArgs{OrderBy: a.OrderBy, partitioning: a.partitioning, Function: a.Function, Into: op.Column(a.Result)})
-	},
+	Bind:     bindRank,
 }
 
 type rankArgs struct {
 	OrderBy []op.Column `arg:"order_by,positional,required" help:"The columns to rank by."`
 	partitioning
 	Function string `arg:"function" default:"rank" enum:"rank|dense_rank|row_number" help:"How ties count."`
-	Result   string `arg:"result" default:"rank" help:"The result's column."`
+	Result   string `arg:"result" help:"The new column's name, if not rank."`
+}
+
+func bindRank(b *op.Binder, a *rankArgs) (op.Bound, error) {
+	schema, target := b.Result(column.Field{}, a.Result, "rank")
+	if err := schema.Check(); err != nil {
+		return op.Bound{}, err
+	}
+	key, err := findAll(b, a.PartitionBy)
+	if err != nil {
+		return op.Bound{}, err
+	}
+	return keyed.AfterSpellings(b, keys.NewEncoder(b.In, key), func(b *op.Binder) (op.Bound, error) {
+		return bindWindow(b, &windowArgs{OrderBy: a.OrderBy, partitioning: a.partitioning, Function: a.Function, Into: op.Column(schema[target].Name)})
+	})
 }
 
 func (a *windowArgs) isRanking() bool {

@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +15,8 @@ type Layout struct {
 	text   string
 	parts  []part
 	padded *padded
+	// keepsDay is set where an offset only says whose calendar the date is in.
+	keepsDay bool
 }
 
 // part is a code, or literal text where code is 0.
@@ -25,6 +28,7 @@ type part struct {
 const (
 	readCodes      = "YymdejHIpMSbBaAzf"
 	writeOnlyCodes = "uVG"
+	timeCodes      = "HIMSpf."
 	// optionalFraction stands for %.f.
 	optionalFraction = '.'
 )
@@ -34,6 +38,15 @@ func ReadLayout(format string) (*Layout, error) {
 	l, err := compile(format, readCodes)
 	if err == nil {
 		l.padded = newPadded(l.parts)
+	}
+	return l, err
+}
+
+// ReadDateLayout is ReadLayout where only the date is wanted. An offset moves no date that has no time of day.
+func ReadDateLayout(format string) (*Layout, error) {
+	l, err := ReadLayout(format)
+	if err == nil {
+		l.keepsDay = !l.hasAny(timeCodes)
 	}
 	return l, err
 }
@@ -74,9 +87,11 @@ func compile(format, codes string) (*Layout, error) {
 func (l *Layout) String() string { return l.text }
 
 // HasClock reports whether the layout holds a time of day.
-func (l *Layout) HasClock() bool {
+func (l *Layout) HasClock() bool { return l.hasAny(timeCodes + "z") }
+
+func (l *Layout) hasAny(codes string) bool {
 	for _, p := range l.parts {
-		if p.code != 0 && strings.IndexByte("HIMSpfz.", p.code) >= 0 {
+		if p.code != 0 && strings.IndexByte(codes, p.code) >= 0 {
 			return true
 		}
 	}
@@ -93,32 +108,42 @@ type reading struct {
 }
 
 // Parse reads the whole text. Numbers may be unpadded, %y is 1970 to 2069, and an offset converts to UTC.
+// What the layout lacks is taken from the midnight of 1970-01-01.
 func (l *Layout) Parse(text []byte) (Moment, bool) {
 	if l.padded != nil {
 		if moment, ok := l.padded.parse(text); ok {
 			return moment, true
 		}
 	}
-	r := reading{rest: text, year: 1970, month: 1, day: 1, halfDay: -1, weekday: -1}
+	r := reading{rest: text, year: 1970, halfDay: -1, weekday: -1}
 	for _, p := range l.parts {
 		if r.read(p); r.failed {
 			return Moment{}, false
 		}
 	}
-	if len(r.rest) > 0 || !isRealDate(r.year, r.month, r.day) {
+	days, isReal := r.date()
+	if len(r.rest) > 0 || !isReal || r.halfDay == 0 && r.hour > 12 {
 		return Moment{}, false
 	}
-	days := Days(r.year, r.month, r.day)
-	if r.dayOfYear > 0 {
-		if days = Days(r.year, 1, r.dayOfYear); days >= Days(r.year+1, 1, 1) {
-			return Moment{}, false
-		}
+	if l.keepsDay {
+		r.offset = 0
 	}
 	if r.halfDay >= 0 {
 		r.hour = r.hour%12 + 12*r.halfDay
 	}
 	clock := int64(r.hour)*Hour + int64(r.minute)*Minute + int64(r.second)*Second + r.fraction
 	return Moment{days*Day + clock - r.offset, r.hasClock}, r.weekday < 0 || r.weekday == Weekday(days)
+}
+
+// date fails where the day of the year contradicts the month or the day.
+func (r *reading) date() (days int64, ok bool) {
+	if r.dayOfYear == 0 {
+		month, day := max(r.month, 1), max(r.day, 1)
+		return Days(r.year, month, day), isRealDate(r.year, month, day)
+	}
+	days = Days(r.year, 1, r.dayOfYear)
+	year, month, day := Civil(days)
+	return days, year == r.year && cmp.Or(r.month, month) == month && cmp.Or(r.day, day) == day
 }
 
 func (r *reading) read(p part) {

@@ -96,18 +96,80 @@ func TestReplayReadsAQuarantineWhateverTheSourcesLayout(t *testing.T) {
 	}
 }
 
+func TestReplayHasTheSourcesColumnsAndTypes(t *testing.T) {
+	const email = `{"id":"e","type":"validate_email","column":"e"}`
+	for name, c := range map[string]struct{ source, in, operation, want string }{
+		"text": {"in.csv", "cc,e\nDE,a@b.c\nNA,bad\n49,bad\n", `{"id":"f","type":"filter","where":{"kind":"compare","column":"cc","op":"ne","value":"DE"}}`,
+			`{"cc":"NA","e":"x@y.z"}` + "\n" + `{"cc":"49","e":"x@y.z"}`},
+		"versions": {"in.csv", "v,e\nv1,a@b.c\n1.1,bad\n1.10,bad\n", `{"id":"u","type":"expect_unique","columns":["v"]}`,
+			`{"v":"1.1","e":"x@y.z"}` + "\n" + `{"v":"1.10","e":"x@y.z"}`},
+		"floats":       {"in.csv", "n,e\n1.5,a@b.c\n2,bad\n", `{"id":"s","type":"expect_schema","columns":[{"name":"n","physical":"float64"}]}`, `{"n":2,"e":"x@y.z"}`},
+		"optional key": {"in.jsonl", `{"o":{"k":1},"e":"a@b.c"}` + "\n" + `{"e":"bad"}`, `{"id":"f","type":"flatten","column":"o"}`, `{"o_k":null,"e":"x@y.z"}`},
+		"dates":        {"in.parquet", "d,e\n2024-03-31,bad\n", `{"id":"y","type":"date_part","column":"d","part":"year","into":"y"}`, `{"d":"2024-03-31","e":"x@y.z","y":2024}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			job(t, "", map[string]string{c.source: c.in, "p.json": `{"version":1,"source":{"path":"` + c.source + `"},"sink":{"path":"out.jsonl"},
+				"quarantine":{"path":"q.jsonl"},"operations":[` + email + "," + c.operation + "]}"})
+			if c.source == "in.parquet" {
+				runJob(t, strings.NewReader(c.in), "csv | parquet", "-o", "job/in.parquet")
+			}
+			if exit, _, said := runJob(t, nil, "-f", "job/p.json"); exit != 0 {
+				t.Fatal(said)
+			}
+			rejects, _ := os.ReadFile("job/q.jsonl")
+			fixed := strings.NewReader(strings.ReplaceAll(string(rejects), `"bad"`, `"x@y.z"`))
+			if exit, _, said := runJob(t, fixed, "-q", "-f", "job/p.json", "--replay", "-", "-o", "again.jsonl"); exit != 0 || said != "" {
+				t.Errorf("exit %d: %s", exit, said)
+			}
+			wantFile(t, "again.jsonl", c.want+"\n")
+		})
+	}
+}
+
+func TestReplayWarnsWithoutItsSource(t *testing.T) {
+	job(t, castN, map[string]string{"moved.csv": "zip,n\n007,1\n123,x\n", "fixed.jsonl": `{"row":2,"line":3,"input":"source","record":{"zip":"123","n":"2"}}`})
+	replay := strings.Fields("-q -f job/p.json --replay job/fixed.jsonl -o again.jsonl")
+	if exit, _, said := runJob(t, nil, replay...); exit != 0 || !strings.Contains(said, "warning: the columns and their types come from the rejects alone") {
+		t.Errorf("exit %d: %s", exit, said)
+	}
+	if exit, _, said := runJob(t, nil, append(replay, "--strict")...); exit != 1 {
+		t.Errorf("exit %d: %s", exit, said)
+	}
+	if exit, _, said := runJob(t, nil, append(replay, "-i", "job/moved.csv")...); exit != 0 || said != "" {
+		t.Errorf("exit %d: %s", exit, said)
+	}
+	wantFile(t, "again.jsonl", `{"zip":"123","n":2}`+"\n")
+}
+
+func TestQuarantineCannotReplaceAnInput(t *testing.T) {
+	const rest = `"operations":[],"sink":{"path":"-"},"quarantine":{"path":"rejects.jsonl"}}`
+	job(t, "", map[string]string{
+		"in.csv": "n\n1\n", "rejects.jsonl": `{"n":2}`,
+		"source.json":  `{"version":1,"source":{"path":"./rejects.jsonl"},` + rest,
+		"pattern.json": `{"version":1,"source":{"path":"*.jsonl"},` + rest,
+		"input.json":   `{"version":1,"source":{"path":"in.csv"},"inputs":{"more":{"path":"rejects.jsonl"}},` + rest,
+	})
+	for _, arguments := range []string{
+		"-f job/source.json", "check job/source.json", "-f job/pattern.json", "-f job/input.json", "-f job/p.json job/in.csv job/rejects.jsonl",
+	} {
+		if exit, _, said := runJob(t, nil, strings.Fields(arguments)...); exit != 2 || !strings.Contains(said, "would replace") {
+			t.Errorf("%s exits with %d: %s", arguments, exit, said)
+		}
+		wantFile(t, "job/rejects.jsonl", `{"n":2}`)
+	}
+}
+
 func TestReplayRefusesWhatWouldLoseRows(t *testing.T) {
 	const good = `{"row":1,"line":2,"input":"source","record":{"n":"1"}}` + "\n"
 	job(t, castN, map[string]string{
 		"rejects.jsonl": "old", "empty.jsonl": "", "cut.jsonl": good + good[:30], "group.jsonl": good + `{"input":null,"record":{"n":"2"}}`,
 	})
 	for arguments, want := range map[string]string{
-		"--replay job/cut.jsonl":             "--replay needs -o",
-		"--replay job/cut.jsonl -o - in.csv": "there can be no other",
-		"--replay job/cut.jsonl -o -":        "job/cut.jsonl, line 2: ",
-		"--replay job/group.jsonl -o -":      "job/group.jsonl, line 2: the record is of a group",
-		"--replay absent.jsonl -o -":         "headrace: cannot open absent.jsonl",
-		"--replay job/empty.jsonl -o -":      "job/empty.jsonl: there are no records",
+		"--replay job/cut.jsonl":        "--replay needs -o",
+		"--replay job/cut.jsonl -o -":   "job/cut.jsonl, line 2: ",
+		"--replay job/group.jsonl -o -": "job/group.jsonl, line 2: the record is of a group",
+		"--replay absent.jsonl -o -":    "headrace: cannot open absent.jsonl",
+		"--replay job/empty.jsonl -o -": "job/empty.jsonl: there are no records",
 	} {
 		if exit, _, said := runJob(t, nil, strings.Fields("-f job/p.json "+arguments)...); exit == 0 || !strings.Contains(said, want) {
 			t.Errorf("%s exits with %d: %s", arguments, exit, said)

@@ -33,7 +33,7 @@ func (c *Command) checkOutputs(p *plan.Plan, f *flags, inputs []engine.Input) er
 		}
 		read := []string{f.pipelineFile, f.recipeFile}
 		if later != main {
-			read = append(read, p.Files()...)
+			read = slices.Concat(read, p.Files(), f.inputs)
 			for _, input := range inputs {
 				read = append(read, input.Name)
 			}

@@ -111,8 +111,11 @@ func (c *Command) execute(ctx context.Context, p *plan.Plan, f *flags, limits en
 	if f.replay != "" {
 		reading, stop := context.WithCancel(ctx)
 		defer stop()
-		options.Inputs = []engine.Input{{Reader: c.records(reading, f.replay, p.Source.Word())}}
-	} else if err := c.addInputs(&options, f.inputs); err != nil {
+		err = c.addRecords(reading, &options, p, f)
+	} else {
+		err = c.addInputs(&options, f.inputs)
+	}
+	if err != nil {
 		return err
 	}
 	if err := c.checkOutputs(p, f, options.Inputs); err != nil {

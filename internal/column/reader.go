@@ -143,6 +143,9 @@ func (f *Field) Read(a *memory.Arena, cells Vector, as Reading) (Vector, error) 
 	if as == AsCells {
 		return cells, nil
 	}
+	if as <= AsText && f.JSONOnly && f.Type == TypeString {
+		return f.onlyStrings(a, cells), nil
+	}
 	if as == AsText {
 		return f.Spell(a, f.withoutMarkers(a, cells)), nil
 	}
@@ -153,11 +156,24 @@ func (f *Field) Read(a *memory.Arena, cells Vector, as Reading) (Vector, error) 
 	return out, nil
 }
 
+// onlyStrings makes text of the other kinds that JSON can put in a string column, so that they compare as text.
+func (f *Field) onlyStrings(a *memory.Arena, cells Vector) Vector {
+	others := cells.Len()
+	for _, tag := range [...]Tag{Raw, Text, Null, Absent} {
+		if others -= cells.Count(tag); others == 0 {
+			return cells
+		}
+	}
+	return f.Spell(a, cells).AsStrings(a)
+}
+
 // Misfit describes a cell that cannot be read as asked.
 func (f *Field) Misfit(cell Value, as Reading) *diag.Error {
 	err := diag.Data("is not %s", as.noun())
 	if _, isNumber := f.convertCell(cell, AsExactNumbers); isNumber && as == AsNumbers {
 		err = diag.Data("is too large to compute with: integers have 64 bits")
+	} else if (as == AsNumbers || as == AsExactNumbers) && f.Notation == nil && IsJSONNumber(cell.Text) {
+		err = diag.Data("does not fit float64")
 	}
 	err = err.WithValue(f.AppendText(nil, cell)).InColumn(f.Name)
 	if f.Marks != PlainMarks && f.Notation == nil && !as.IsTimes() && as != AsBools && bytes.ContainsAny(cell.Text, ".,") {

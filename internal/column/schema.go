@@ -90,6 +90,7 @@ type Field struct {
 	ShowsNotation bool
 	Marks         Marks
 	// JSONOnly reads text as a number or a boolean only as JSON spells it, and never guesses a date.
+	// In a string column it also reads every value as text.
 	JSONOnly bool
 	// Doubt is raised when a step computes on a column whose sample had more than one reading.
 	Doubt *diag.Error

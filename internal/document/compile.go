@@ -146,6 +146,7 @@ func (o *opener) OpenArgs(t *flow.Task, in *format.Input, arguments any) (*flow.
 	if err != nil {
 		return nil, locateUsage(o.endpoint.node, err)
 	}
+	adoptTypes(table.Schema, in.Known)
 	loaded, err := o.loading.Table(table)
 	if err != nil {
 		if closer, ok := table.Stream.(io.Closer); ok {
@@ -154,4 +155,14 @@ func (o *opener) OpenArgs(t *flow.Task, in *format.Input, arguments any) (*flow.
 		return nil, locateUsage(o.endpoint.node, err)
 	}
 	return loaded, nil
+}
+
+// adoptTypes gives the undeclared columns of a replay the types that they had among all of the source's rows.
+func adoptTypes(own, known column.Schema) {
+	for _, f := range known {
+		if at := own.Index(f.Name); at >= 0 && !own[at].Stated {
+			own[at].Use.Native, f.Use = f.Use.Native, own[at].Use
+			own[at] = f
+		}
+	}
 }

@@ -3,6 +3,7 @@ package document
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -174,13 +175,30 @@ func (p *parser) checkFiles() {
 			if streams++; streams > 1 {
 				p.refuse(input.node, diag.Usage("standard input already has a reader"))
 			}
-		} else if p.quarantine != nil && input.path != "" && samePath(input.path, p.quarantine.path) {
-			p.refuse(cmp.Or(p.quarantine.node.child("path"), p.quarantine.node), diag.Usage("the quarantine would replace %s, which the run reads", input.path))
+		}
+		if q := p.quarantine; q != nil {
+			if err := checkQuarantine(q.path, input.path); err != nil {
+				p.refuse(cmp.Or(q.node.child("path"), q.node), err)
+			}
 		}
 	}
 	if p.sink != nil && p.quarantine != nil && p.sink.path != "" && samePath(p.sink.path, p.quarantine.path) {
 		p.refuse(cmp.Or(p.quarantine.node.child("path"), p.quarantine.node), diag.Usage("the sink and the quarantine share the path %s", p.sink.path))
 	}
+}
+
+// checkQuarantine refuses a quarantine that would replace an input, which is a path or a pattern.
+func checkQuarantine(quarantine, input string) *diag.Error {
+	if quarantine == "" || quarantine == "-" || input == "" || input == "-" {
+		return nil
+	}
+	matches, _ := filepath.Match(filepath.Clean(input), filepath.Clean(quarantine))
+	isHidden := func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+	if output.Clash(quarantine, input) || matches && strings.ContainsAny(input, "*?[") && isHidden(input) == isHidden(quarantine) {
+		return diag.Usage("the quarantine %s would replace the input %s", quarantine, input).
+			WithFix("Give it a path that no input has or matches. To run its rows again, use --replay.")
+	}
+	return nil
 }
 
 func samePath(a, b string) bool { return a == b || a != "-" && b != "-" && output.Clash(a, b) }

@@ -130,7 +130,7 @@ func (p *parser) endpoint(n *node, ro role, replaced Replacement) *endpoint {
 var cellOptions = []string{"nulls", "quoted_nulls", "on_type_error", "on_error", "max_columns", "max_record_bytes"}
 
 // recordReader returns the codec and the step that read a source's rows again, once they are out of its file.
-// Cells that had no kinds of their own come as CSV, so that their types are inferred as they were.
+// Cells that had no kinds of their own come as CSV, so that they are read as they were.
 func (p *parser) recordReader(e *endpoint) (*format.Codec, *plan.Step) {
 	name, layout := "jsonl", `{}`
 	if slices.Contains([]string{"csv", "tsv", "xlsx"}, e.codec.Name) {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/headrace/headrace/internal/diag"
@@ -125,23 +124,6 @@ func Run(ctx context.Context, p *plan.Plan, options Options) (*Result, error) {
 		fault.Redact()
 	}
 	return result, err
-}
-
-// advise completes the fixes that name an option which documents and lookups take otherwise.
-func (r *run) advise(p *plan.Plan, result *Result, err error) {
-	fault, _ := errors.AsType[*diag.Error](err)
-	faults := []*diag.Error{fault}
-	for _, w := range result.Warnings {
-		faults = append(faults, w.First)
-	}
-	for _, f := range faults {
-		if f == nil {
-			continue
-		}
-		if r.adviseLookup(f); p.Document != nil && strings.Contains(f.Fix, "types=") {
-			f.Fix += " A document states types in column_types."
-		}
-	}
 }
 
 func newRun(ctx context.Context, options Options) *run {

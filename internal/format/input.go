@@ -56,6 +56,27 @@ type Settings struct {
 	RowNumbers, Records bool
 	// JSONSpellings infers only numbers and booleans as JSON spells them: no dates or notations.
 	JSONSpellings bool
+	// Known are the columns of the input that the rows were taken from, for a run on some of its rows.
+	Known column.Schema
+}
+
+// WithKnown returns the known columns in their order, whether or not the sample shows them, and then the others.
+func (s *Settings) WithKnown(sampled column.Schema) column.Schema {
+	if len(s.Known) == 0 {
+		return sampled
+	}
+	all := make(column.Schema, len(s.Known))
+	for i, f := range s.Known {
+		all[i].Name = f.Name
+	}
+	for _, f := range sampled {
+		if at := s.Known.Index(f.Name); at >= 0 {
+			all[at] = f
+		} else {
+			all = append(all, f)
+		}
+	}
+	return all
 }
 
 // Pushed is a reader that a host feeds, and that wants all complete rows processed before it is

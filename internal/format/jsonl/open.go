@@ -34,6 +34,7 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, codec string) (*flow.Ta
 	if err != nil {
 		return nil, err
 	}
+	schema = in.WithKnown(schema)
 	options := a.TypeOptions
 	// A document may declare a key that the sample lacks only where later rows could have it.
 	if !in.JSONSpellings || !p.sampledAll || len(schema) == 0 {

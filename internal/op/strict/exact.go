@@ -26,6 +26,7 @@ var (
 	notDate     = &reason{message: "is not a date of the form YYYY-MM-DD"}
 	notDatetime = &reason{message: "is not a datetime of the form YYYY-MM-DDTHH:MM:SS, exact to the microsecond"}
 	notMidnight = &reason{message: "has a time of day, which a date cannot hold"}
+	beyondYears = &reason{message: "is outside the years 0000 to 9999 in UTC"}
 )
 
 // castText converts text in the one spelling that each scalar type has.
@@ -124,6 +125,11 @@ func shortFloat(n number.Num) (number.Num, bool) {
 	return n, ok
 }
 
+var firstMoment, pastLastMoment = calendar.Days(0, 1, 1) * calendar.Day, calendar.Days(10000, 1, 1) * calendar.Day
+
+// inYears is false where an offset has carried a moment into a year that could not be read back.
+func inYears(m calendar.Moment) bool { return firstMoment <= m.Micros && m.Micros < pastLastMoment }
+
 // readISO is stricter than calendar.ParseISO: a clock has its seconds, and no digit is lost.
 func readISO(text []byte, to column.Type) (column.Value, *reason) {
 	const dateSize, datetimeSize, microDigits = 10, 19, 6
@@ -147,6 +153,9 @@ func readISO(text []byte, to column.Type) (column.Value, *reason) {
 	}
 	if !ok {
 		return column.NullValue, notDatetime
+	}
+	if !inYears(moment) {
+		return column.NullValue, beyondYears
 	}
 	return column.Value{Tag: column.Timestamp, Bits: moment.Micros}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/op"
 )
 
@@ -71,10 +72,11 @@ type expectedField struct {
 
 func (f expectedField) MarshalJSON() ([]byte, error) { return marshalFields(&f), nil }
 
+const schemaFix = "Check the delivery, or correct the expectation."
+
 func bindExpectSchema(b *op.Binder, a *expectSchemaArgs) (op.Bound, error) {
 	var faults []string
-	var sources []column.Reader
-	var rules []*logicalType
+	var checks []func(b *column.Batch) error
 	for _, expected := range a.Columns {
 		source, err := reader(b, op.Column(expected.Name), column.AsText)
 		switch physical := physicalTypes[source.Field.Type]; {
@@ -82,8 +84,11 @@ func bindExpectSchema(b *op.Binder, a *expectSchemaArgs) (op.Bound, error) {
 			faults = append(faults, fmt.Sprintf("%q is missing", expected.Name))
 		case expected.Physical != nil && *expected.Physical != physical && source.Field.Type != column.TypeUnknown:
 			faults = append(faults, fmt.Sprintf("%q is %s, not %s", expected.Name, physical, *expected.Physical))
-		case expected.Logical != nil:
-			sources, rules = append(sources, source), append(rules, logical(*expected.Logical))
+		case expected.Physical != nil && *expected.Physical != "string":
+			checks = append(checks, hasType(source, *expected.Physical))
+		}
+		if expected.Logical != nil {
+			checks = append(checks, keepsRule(source, logical(*expected.Logical)))
 		}
 	}
 	for _, name := range b.In.Names() {
@@ -92,22 +97,59 @@ func bindExpectSchema(b *op.Binder, a *expectSchemaArgs) (op.Bound, error) {
 		}
 	}
 	if len(faults) > 0 {
-		return op.Bound{}, diag.Data("the columns are not as expected: %s", strings.Join(faults, "; ")).WithFix("Check the delivery, or correct the expectation.")
+		return op.Bound{}, diag.Data("the columns are not as expected: %s", strings.Join(faults, "; ")).WithFix(schemaFix)
+	}
+	if !a.AllowExtra {
+		checks = append(checks, hasNoLateKey)
 	}
 	return rowLocal(nil, func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
-		for i, rule := range rules {
-			texts, _ := sources[i].Read(b)
-			if failed := rule.failures(texts); len(failed) > 0 {
-				row := int(failed[0].row)
-				return nil, column.Fail(row, diag.Data("%s", rule.why.message).WithValue(texts.Bytes(row)).InColumn(sources[i].Field.Name).
-					WithFix("Correct it, or use a validate operation, which sets such rows aside."))
-			}
-		}
-		if late, _ := b.HiddenCells(column.LateKeys); !a.AllowExtra {
-			if row := slices.IndexFunc(late.Tags, column.Tag.IsSpan); row >= 0 {
-				return nil, column.Fail(row, diag.Data("is extra").WithValue(late.Bytes(row)).WithFix("Check the delivery, or correct the expectation."))
+		for _, check := range checks {
+			if err := check(b); err != nil {
+				return nil, err
 			}
 		}
 		return b, nil
 	}), nil
+}
+
+// hasType checks each cell, since a column's type tells only of the sample.
+func hasType(source column.Reader, physical string) func(b *column.Batch) error {
+	want := newField("", physical).Type
+	source.Field.Type, source.As = want, column.AsValues
+	return func(b *column.Batch) error {
+		values, _ := source.Read(b)
+		for row, tag := range values.Tags {
+			if tag.IsNull() || tag.IsNum() && (tag == column.Int && want == column.TypeInt || want == column.TypeFloat) {
+				continue
+			}
+			if own := values.At(row).Type(); own != want && (own != column.TypeDate || want != column.TypeTimestamp) {
+				cells := b.Cells(source.Index)
+				return column.Fail(row, diag.Data("is not %s", physical).WithValue(source.Field.AppendText(nil, cells.At(row))).InColumn(source.Field.Name).WithFix(schemaFix))
+			}
+		}
+		return nil
+	}
+}
+
+func keepsRule(source column.Reader, rule *logicalType) func(b *column.Batch) error {
+	return func(b *column.Batch) error {
+		texts, _ := source.Read(b)
+		if failed := rule.failures(texts); len(failed) > 0 {
+			row := int(failed[0].row)
+			return column.Fail(row, diag.Data("%s", rule.why.message).WithValue(texts.Bytes(row)).InColumn(source.Field.Name).
+				WithFix("Correct it, or use a validate operation, which sets such rows aside."))
+		}
+		return nil
+	}
+}
+
+func hasNoLateKey(b *column.Batch) error {
+	late, _ := b.HiddenCells(column.LateKeys)
+	row := slices.IndexFunc(late.Tags, column.Tag.IsSpan)
+	if row < 0 {
+		return nil
+	}
+	members := jsontext.WalkLate(late.Bytes(row), new([]byte))
+	members.Next()
+	return column.Fail(row, diag.Data("the key %q is extra", diag.Shorten(string(members.Key.AppendContent(nil)))).WithFix(schemaFix))
 }

@@ -220,6 +220,10 @@ func bindFlatten(b *op.Binder, a *flattenArgs) (op.Bound, error) {
 		places[f.Name], fields[i].Name = i, string(a.Column)+a.Separator+f.Name
 	}
 	schema := slices.Concat(b.In[:source.Index], fields, b.In[source.Index+1:])
+	if len(schema) == 0 {
+		return op.Bound{}, diag.Usage("no column would be left, since the sample shows no field in %q", a.Column).AtWord("/column").
+			WithFix("Declare the column as string, and state its fields with json_parse.")
+	}
 	return rowLocal(schema, func(_ *flow.Task, b *column.Batch) (*column.Batch, error) {
 		cells, out := b.Cells(source.Index), column.NewBuilder(b.Arena, b.Len*len(fields))
 		column.Fill(out.Tags, column.Null)

@@ -85,7 +85,7 @@ func parsePlainly(notation number.Notation, stripping string, to column.Type) co
 			text = append(digits, text[mantissa:]...)
 		}
 		value, why := readNumber(text, to, notNumber)
-		if why == notNumber && column.IsJSONNumber(text) {
+		if why == notNumber && column.IsJSONNumber(bytes.TrimPrefix(text, []byte("+"))) {
 			why = beyondRange(to)
 		}
 		return value, why
@@ -203,9 +203,10 @@ func (s *textSet) has(text []byte) bool {
 }
 
 var parseDate = &op.Decl[parseDateArgs]{
-	Name:     "parse-date",
-	Summary:  "Read dates or datetimes in a stated format.",
-	Help:     "The format has to use the whole text and give a real date. An offset converts to UTC. " + rejectsHelp,
+	Name:    "parse-date",
+	Summary: "Read dates or datetimes in a stated format.",
+	Help: "The format has to use the whole text and give a real date. Parts that it lacks are those of 1970-01-01. " +
+		"An offset converts a time to UTC. " + rejectsHelp,
 	Examples: []op.Example{{Steps: "parse-date day format=%d.%m.%Y", In: "day\n31.3.2024\n30.02.2024\n", Out: "day\n2024-03-31\n"}},
 	Contract: shaping, Bind: bindParseDate,
 }
@@ -219,6 +220,8 @@ type parseDateArgs struct {
 
 func (a *parseDateArgs) layout() (*calendar.Layout, error) {
 	switch {
+	case a.Format != nil && a.To == "date":
+		return calendar.ReadDateLayout(*a.Format)
 	case a.Format != nil:
 		return calendar.ReadLayout(*a.Format)
 	case a.To == "date":
@@ -249,6 +252,9 @@ func bindParseDate(b *op.Binder, a *parseDateArgs) (op.Bound, error) {
 				case !ok:
 					out.SetNull(row)
 					failed = append(failed, failure{int32(row), misfit})
+				case !inYears(moment):
+					out.SetNull(row)
+					failed = append(failed, failure{int32(row), beyondYears})
 				case toDate:
 					out.Set(row, column.Date, calendar.FloorDiv(moment.Micros, calendar.Day))
 				default:

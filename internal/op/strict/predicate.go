@@ -8,6 +8,8 @@ import (
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/expr"
+	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/number"
 	"github.com/headrace/headrace/internal/op"
 )
 
@@ -90,8 +92,37 @@ func comparable(b *op.Binder, name op.Column, field string, literals ...Literal)
 		}
 		operands = append(operands, expr.Literal(value))
 	}
-	return operands, nil
+	if !slices.ContainsFunc(operands[1:], func(e *expr.Expr) bool { return !e.Field.Type.IsNumber() }) && len(literals) > 0 {
+		operands[0], err = nearestFloat.Apply(string(name), subject)
+	}
+	return operands, err
 }
+
+// nearestFloat reads a decimal as a declaration would. Integers stay exact.
+var nearestFloat = &expr.Function{Params: []column.Reading{column.AsExactNumbers}, Build: func(c *expr.Call) (*expr.Expr, error) {
+	return c.Returns(column.TypeFloat, func(_ *flow.Task, b *column.Batch, in []column.Vector) (column.Vector, error) {
+		// A decimal of fewer digits is the shortest form of its float, and so compares as that does.
+		const long = 1e15
+		cells, cloned := in[0], false
+		for row, tag := range in[0].Tags {
+			if bits := cells.Bits[row]; tag != column.Numeral && (tag == column.Int || tag >= column.Float || -long < bits && bits < long) {
+				continue
+			}
+			n := cells.At(row).Num()
+			if tag == column.Numeral {
+				var form number.Form
+				if n, form = number.Parse(cells.Bytes(row)); form == 0 || form&number.Whole != 0 {
+					continue
+				}
+			}
+			if !cloned {
+				cells, cloned = cells.Clone(b.Arena), true
+			}
+			cells.Set(row, column.Float, column.FloatValue(n.Float64()).Bits)
+		}
+		return cells, nil
+	}), nil
+}}
 
 func (c *compare) is(b *op.Binder, outcome bool) (*expr.Expr, error) {
 	operands, err := comparable(b, c.Column, "value", c.Value)

@@ -32,8 +32,9 @@ type grepArgs struct {
 func bindGrep(b *op.Binder, a *grepArgs) (op.Bound, error) {
 	reader, err := b.Reader(a.Column, column.AsText)
 	if err != nil && a.Column == "_line" && len(b.In) > 0 {
-		return op.Bound{}, diag.Usage("a table has no whole lines to look in").
-			WithFix("Name a column after the pattern, as in grep Oslo city, or start the pipeline with text.")
+		fault := diag.From(err)
+		fault.Message = "a table has no whole lines to look in"
+		return op.Bound{}, fault.WithFix("Name a column after the pattern, as in grep Oslo city, or start the pipeline with text.")
 	}
 	if err != nil {
 		return op.Bound{}, err

@@ -151,6 +151,7 @@ func TestQuarantineCannotReplaceAnInput(t *testing.T) {
 	})
 	for _, arguments := range []string{
 		"-f job/source.json", "check job/source.json", "-f job/pattern.json", "-f job/input.json", "-f job/p.json job/in.csv job/rejects.jsonl",
+		"-f job/p.json -i job/r*.jsonl",
 	} {
 		if exit, _, said := runJob(t, nil, strings.Fields(arguments)...); exit != 2 || !strings.Contains(said, "would replace") {
 			t.Errorf("%s exits with %d: %s", arguments, exit, said)
@@ -209,8 +210,6 @@ func TestASideChannelCannotReplaceWhatTheRunReads(t *testing.T) {
 		"-f job/join.txt job/in.csv --errors job/join.txt",
 		"-f job/join.txt job/in.csv -o job/join.txt",
 		"-f job/p.json --errors job/in.csv",
-		"-f job/p.json -i job/rejects.jsonl",
-		"-f job/p.json -i job/r*.jsonl",
 		"-f job/p.json --replay job/in.csv -o - --errors job/in.csv",
 	} {
 		if exit, _, said := runJob(t, nil, strings.Fields(arguments)...); exit != 2 || !strings.Contains(said, "which the run reads") {

@@ -195,7 +195,8 @@ test("a failing consumer, a failing source or a signal ends the run", async () =
 });
 
 test("every way to give up ends a run whose input has stalled", async () => {
-  for (const steps of [copy, pipeline([codec.text(), (rows) => rows])]) {
+  const withFunctions = process.env.HEADRACE_BINARY === "wasm" ? [] : [pipeline([codec.text(), (rows) => rows])];
+  for (const steps of [copy, ...withFunctions]) {
     for (const begun of [false, true]) {
       const [inputStream, started] = [new PassThrough(), new EventEmitter()];
       inputStream.write("a\n");

@@ -166,7 +166,7 @@ func (r *run) blame(s *stage, err error) error {
 		return context.Cause(r.ctx)
 	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
-		r.traceToLookup(s, fault)
+		_ = r.traceToLookup(s, fault) // it changes the fault in place
 	}
 	return s.Blame(err)
 }

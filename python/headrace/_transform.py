@@ -11,8 +11,8 @@ from typing import Any, TypeVar, Union
 
 from ._child import Bytes
 from ._errors import transform_error
-from ._json import to_json
 from ._frames import _need
+from ._json import to_json
 from ._shared_child import Handle, Taker, call
 from ._tables import Part, Table, checked_schema
 

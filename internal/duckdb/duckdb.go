@@ -4,6 +4,7 @@
 package duckdb
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -37,46 +38,66 @@ type Settings struct {
 	Threads int
 }
 
-// Plan returns a plan with the same codecs, whose one step has DuckDB do the work of all of p's.
+// Plan returns a plan with the same codecs, which has DuckDB do the work of all of p's steps.
 func Plan(p *plan.Plan, settings Settings) (*plan.Plan, error) {
-	var lookups []string
-	query, err := sqlgen.Lower(p, func(path string) (string, error) {
-		lookups = append(lookups, path)
-		return lookupView(len(lookups)), nil
-	})
-	if err != nil {
-		return nil, err
+	delegated := &plan.Plan{Source: p.Source, Sink: p.Sink}
+	for rest := p.Steps; len(rest) > 0 || delegated.Steps == nil; {
+		// The steps after a pivot are a query of their own, written once its columns are known.
+		end := cmp.Or(slices.IndexFunc(rest, func(s *plan.Step) bool { return s.Name() == "pivot" })+1, len(rest))
+		part := &plan.Plan{Steps: rest[:end], Document: p.Document}
+		afterPivot := delegated.Steps != nil
+		// A step with no SQL form is refused before any input is read.
+		if _, err := sqlgen.Lower(part, slices.Repeat([]sqlgen.Shape{{View: lookupView(1)}}, end)); err != nil {
+			return nil, err
+		}
+		rest, delegated.Steps = rest[end:], append(delegated.Steps, plan.Default(&op.Decl[struct{}]{
+			Name:     "duckdb",
+			Contract: op.Contract{Memory: op.BoundedState, Emit: op.OnFlush, Schema: op.DataDependent, State: "O(1)"},
+			Bind: func(b *op.Binder, _ *struct{}) (op.Bound, error) {
+				d := &delegate{Settings: settings, schema: b.In, native: b.In}
+				return op.Bound{Operator: d, Deferred: true, Lanes: 1}, d.bind(b, part, afterPivot)
+			},
+		}))
 	}
-	explodes := slices.ContainsFunc(p.Steps, func(s *plan.Step) bool { return s.Name() == "explode" })
-	return &plan.Plan{Source: p.Source, Sink: p.Sink, Steps: []*plan.Step{plan.Default(&op.Decl[struct{}]{
-		Name:     "duckdb",
-		Contract: op.Contract{Memory: op.BoundedState, Emit: op.OnFlush, Schema: op.DataDependent, State: "O(1)"},
-		Bind: func(b *op.Binder, _ *struct{}) (op.Bound, error) {
-			if explodes && slices.ContainsFunc(b.In, func(f column.Field) bool { return f.Type == column.TypeList }) {
-				return op.Bound{}, diag.Usage("explode has no SQL form for an input with lists").WithFix("Run the pipeline on the native engine.")
-			}
-			d := &delegate{Settings: settings, query: query, schema: b.In}
-			for _, path := range lookups {
-				table, err := b.Open(path, "")
-				if err != nil {
-					return op.Bound{}, err
-				}
-				d.lookups = append(d.lookups, table)
-			}
-			return op.Bound{Operator: d, Deferred: true, Lanes: 1}, nil
-		},
-	})}}, nil
+	return delegated, nil
+}
+
+func (d *delegate) bind(b *op.Binder, p *plan.Plan, afterPivot bool) error {
+	if err := sqlgen.CheckNames(b.In); err != nil || len(b.In) == 0 {
+		return err
+	}
+	shapes, lookups, err := bindNatively(b, p.Steps)
+	if err != nil {
+		return err
+	}
+	for _, shape := range shapes {
+		if d.native = shape.Out; shape.Out == nil {
+			d.native = shape.In
+		}
+	}
+	d.lookups = lookups
+	if d.query, err = sqlgen.Lower(p, shapes); err != nil || !afterPivot {
+		return err
+	}
+	// The first query has respelled the cells, so their own spelling is no longer known.
+	for _, f := range d.query.Spelled {
+		if f.Type != column.TypeInt && f.Type != column.TypeUnknown && f.Type < column.TypeString {
+			return diag.Usage("reading %q as text has no SQL form after pivot", f.Name).WithFix("Cast it to string before the pivot, or run the pipeline on the native engine.")
+		}
+	}
+	return nil
 }
 
 func lookupView(number int) string { return "lookup_" + strconv.Itoa(number) }
 
 type delegate struct {
 	Settings
-	query   string
-	schema  column.Schema
-	lookups []*flow.Table
-	files   workspace
-	main    *export
+	query sqlgen.Query
+	// schema is the input's columns, and native the result's, as far as the engine can tell.
+	schema, native column.Schema
+	lookups        []*flow.Table
+	files          workspace
+	main           *export
 }
 
 func (d *delegate) Start(*flow.Task) (err error) {
@@ -107,14 +128,15 @@ func (d *delegate) Finish(t *flow.Task) (flow.Stream, error) {
 		exports = append(exports, e)
 	}
 	for _, e := range exports {
-		view, err := e.finish()
+		view, err := e.finish(d.query.Spelled)
 		if err != nil {
 			return nil, err
 		}
 		job.Inputs, statements = append(job.Inputs, e.file), append(statements, view)
 	}
-	result := newResult(&d.files)
-	job.Outputs, job.SQL = result.files(), strings.Join(append(statements, result.statements(d.query)...), ";\n")+";\n"
+	result := newResult(&d.files, d.native)
+	result.finite = !slices.ContainsFunc(exports, (*export).hasNonFinite)
+	job.Outputs, job.SQL = result.files(), strings.Join(append(statements, result.statements(d.query.SQL)...), ";\n")+";\n"
 	if err := d.Run(t.Context, job); err != nil {
 		return nil, err
 	}

@@ -3,9 +3,12 @@ package duckdb
 import (
 	"bytes"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/headrace/headrace/internal/args"
+	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
@@ -28,20 +31,37 @@ type export struct {
 type cellsSeen struct {
 	kind  column.Type
 	scale number.Scale
+	// Each is set by one cell: a number that no double holds, NaN or an infinity, a timestamp with an
+	// offset, and a spelling other than the plain one.
+	long, nonFinite, offset, respelled bool
 }
 
 func (s *cellsSeen) merge(other cellsSeen) {
 	s.kind, s.scale = s.kind.Merge(other.kind), max(s.scale, other.scale)
+	s.long, s.nonFinite = s.long || other.long, s.nonFinite || other.nonFinite
+	s.offset, s.respelled = s.offset || other.offset, s.respelled || other.respelled
+}
+
+// describe tells of a cell that is no text, by its value and its own spelling, if it has one.
+func describe(value column.Value, spelling []byte) cellsSeen {
+	var room [column.LongestSpelling]byte
+	plain := new(column.Field).AppendText(room[:0], value)
+	seen := cellsSeen{kind: value.Type(), respelled: spelling != nil && !bytes.Equal(spelling, plain)}
+	if seen.offset = value.Tag == column.Timestamp && calendar.HasOffset(spelling); value.Tag.IsNum() {
+		seen.scale, seen.nonFinite = value.Num().Scale, !value.Num().Finite()
+	}
+	if safe := int64(1e15); value.Tag < column.Float && (value.Bits > safe || value.Bits < -safe) {
+		double, _ := strconv.ParseFloat(string(plain), 64)
+		seen.long = strconv.FormatFloat(double, 'f', -1, 64) != string(plain)
+	}
+	return seen
+}
+
+func (e *export) hasNonFinite() bool {
+	return slices.ContainsFunc(e.seen, func(s cellsSeen) bool { return s.nonFinite })
 }
 
 func newExport(w *workspace, view string, schema column.Schema) (*export, error) {
-	folded := map[string]string{}
-	for _, f := range schema {
-		if twin, clashes := folded[strings.ToLower(f.Name)]; clashes {
-			return nil, diag.Data("the columns %q and %q differ only by case, which DuckDB ignores", twin, f.Name).WithFix("Run the pipeline on the native engine.")
-		}
-		folded[strings.ToLower(f.Name)] = f.Name
-	}
 	file, err := w.create(view)
 	if err != nil {
 		return nil, err
@@ -65,17 +85,22 @@ func (e *export) add(t *flow.Task, b *column.Batch) error {
 			f, value := &e.schema[i], cells[i].At(row)
 			switch text = append(text, ','); {
 			case value.Tag.IsNull():
+			case f.Type == column.TypeString && f.Mixed && !f.Stated && !value.Tag.IsString():
+				return column.Fail(row, diag.Data("is not text, as others in its column are, and a column has one type in DuckDB").WithValue(f.AppendText(nil, value)).InColumn(f.Name).
+					WithFix("State types=%s:string on the input codec, or run the pipeline on the native engine.", args.Quote(f.Name)))
 			case f.Type >= column.TypeString || f.Type == column.TypeUnknown && value.Tag.IsSpan():
 				original := b.Cells(i)
 				text, seen[i].kind = appendQuoted(text, f.AppendText(nil, original.At(row))), column.TypeString
 			case value.Tag.IsSpan() || f.Type != column.TypeUnknown && f.Type.Merge(value.Type()) == column.TypeString:
 				return column.Fail(row, diag.Data("does not fit the column's type in DuckDB, which is %s", f.Type).WithValue(f.AppendText(nil, value)).InColumn(f.Name).
 					WithFix("State types=%s:string on the input codec, or make that text a null with nulls=.", args.Quote(f.Name)))
+			case value.Tag == column.FineTime:
+				return column.Fail(row, diag.Data("has nanoseconds, which DuckDB would cut off").WithValue(f.AppendText(nil, value)).InColumn(f.Name).
+					WithFix("Run the pipeline on the native engine, or state types=%s:string on the input codec.", args.Quote(f.Name)))
 			default:
+				original := b.Cells(i)
 				text = (&column.Field{Zoneless: true}).AppendText(text, value)
-				if seen[i].merge(cellsSeen{kind: value.Type()}); value.Tag.IsNum() {
-					seen[i].scale = max(seen[i].scale, value.Num().Scale)
-				}
+				seen[i].merge(describe(value, original.At(row).Text))
 			}
 		}
 		text, longest = append(text, '\n'), max(longest, len(text)-start)
@@ -93,13 +118,13 @@ func appendQuoted(dst, text []byte) []byte {
 	return append(append(append(dst, '"'), bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...), '"')
 }
 
-// sqlType makes decimals exact, as far as their products still have room.
+// sqlType makes decimals exact, as far as their products still have room, and wherever a double would lose digits.
 func (s cellsSeen) sqlType() string {
-	const mostPlaces = 8
+	const mostPlaces, wholeDigits = 8, 19
 	switch s.kind {
 	case column.TypeFloat:
-		if s.scale <= mostPlaces {
-			return fmt.Sprintf("DECIMAL(38, %d)", s.scale)
+		if s.scale <= mostPlaces || s.long {
+			return fmt.Sprintf("DECIMAL(%d, %d)", wholeDigits+s.scale, s.scale)
 		}
 		return "DOUBLE"
 	case column.TypeBool:
@@ -112,8 +137,22 @@ func (s cellsSeen) sqlType() string {
 	return "VARCHAR"
 }
 
-// finish returns the statement that makes the table's view.
-func (e *export) finish() (string, error) {
+func (s cellsSeen) check(f *column.Field, spelled column.Schema) error {
+	var fault string
+	switch {
+	case s.long && s.scale == number.Float:
+		fault = "has both floats and numbers with more digits than a float holds"
+	case s.respelled && f.Use != nil && slices.ContainsFunc(spelled, func(read column.Field) bool { return read.Use == f.Use }):
+		fault = "is read as text, and DuckDB would spell its cells otherwise, as 1.5 for 1.50"
+	default:
+		return nil
+	}
+	return diag.Data("the column %q %s", f.Name, fault).
+		WithFix("State types=%s:string on the input codec, or run the pipeline on the native engine.", args.Quote(f.Name))
+}
+
+// finish returns the statement that makes the table's view. spelled are the columns whose spelling the query reads.
+func (e *export) finish(spelled column.Schema) (string, error) {
 	if len(e.schema) == 0 {
 		return "", diag.Data("a lookup file has no columns").WithFix("Give it a header, or run the pipeline on the native engine.")
 	}
@@ -121,6 +160,12 @@ func (e *export) finish() (string, error) {
 	for i, f := range e.schema {
 		seen, cell := e.seen[i], fmt.Sprintf("c%d", i)
 		seen.merge(cellsSeen{kind: f.Type})
+		if err := seen.check(&f, spelled); err != nil {
+			return "", err
+		}
+		if seen.offset && f.Use != nil {
+			f.Use.WallClock = false
+		}
 		if types = append(types, fmt.Sprintf("%s: '%s'", cell, seen.sqlType())); seen.kind == column.TypeUnknown {
 			cell = "NULL"
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/headrace/headrace/internal/column"
@@ -12,6 +13,7 @@ import (
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/format/csv"
+	"github.com/headrace/headrace/internal/number"
 	"github.com/headrace/headrace/internal/plan"
 	"github.com/headrace/headrace/internal/sqlgen"
 )
@@ -20,9 +22,14 @@ import (
 type result struct {
 	*workspace
 	rows, columns *File
+	// native is the engine's own fields, and finite is set where no input had NaN or an infinity.
+	native column.Schema
+	finite bool
 }
 
-func newResult(w *workspace) *result { return &result{w, w.file("rows"), w.file("columns")} }
+func newResult(w *workspace, native column.Schema) *result {
+	return &result{workspace: w, rows: w.file("rows"), columns: w.file("columns"), native: native}
+}
 
 func (r *result) files() []*File { return []*File{r.rows, r.columns} }
 
@@ -55,12 +62,29 @@ func (r *result) schema() (schema column.Schema, err error) {
 		case kind == "BOOLEAN" || kind == "DATE" || kind == "TIMESTAMP":
 			f.Type, _ = column.ParseType(kind)
 		}
-		schema = append(schema, f)
+		schema = append(schema, r.describe(f))
 	}
 	if err != nil || len(schema) == 0 {
 		return nil, diag.Data("DuckDB wrote no result")
 	}
 	return schema, nil
+}
+
+// describe gives a column what the engine knows of it and SQL does not, such as an integer's width or a timestamp's zone.
+func (r *result) describe(f column.Field) column.Field {
+	index := r.native.Index(f.Name)
+	if index < 0 {
+		return f
+	}
+	own := r.native[index]
+	if own.Type != f.Type && (!own.Type.IsNested() || f.Type != column.TypeString) && (own.Type != column.TypeFloat || f.Type != column.TypeInt) {
+		return f
+	}
+	f.Type, f.Children, f.Zone, f.Zoneless = own.Type, own.Children, own.Zone, own.Zoneless
+	if own.Use != nil {
+		f.Use, f.Zoneless = &column.Use{Native: own.Use.Native}, own.Zoneless || own.Use.WallClock
+	}
+	return f
 }
 
 func (r *result) open(t *flow.Task) (*flow.Table, error) {
@@ -78,14 +102,17 @@ func (r *result) open(t *flow.Task) (*flow.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &flow.Table{Schema: schema, Stream: &typed{table.Stream, schema}}, nil
+	return &flow.Table{Schema: schema, Stream: &typed{table.Stream, schema, r.finite}}, nil
 }
 
 // typed turns DuckDB's text into cells that print as computed ones do.
 type typed struct {
 	flow.Stream
 	schema column.Schema
+	finite bool
 }
+
+var nonFinite = map[string]float64{"nan": math.NaN(), "-nan": math.NaN(), "inf": math.Inf(1), "-inf": math.Inf(-1)}
 
 func (s *typed) Next(t *flow.Task) (flow.Load, error) {
 	load, err := s.Stream.Next(t)
@@ -101,9 +128,18 @@ func (s *typed) Next(t *flow.Task) (flow.Load, error) {
 		for i := range s.schema {
 			cells := b.Cells(i + 1).Clone(b.Arena)
 			for row, tag := range cells.Tags {
-				if text := cells.Bytes(row); tag == column.Raw && s.schema[i].Type == column.TypeString {
+				switch text, f := cells.Bytes(row), &s.schema[i]; {
+				case tag != column.Raw:
+				case f.Type == column.TypeString:
 					cells.Tags[row] = column.Text
-				} else if s.schema[i].Type == column.TypeFloat && bytes.IndexByte(text, '.') > 0 && bytes.IndexByte(text, 'e') < 0 {
+				case f.Type.IsNested():
+					cells.Tags[row] = column.JSON
+				case f.Type != column.TypeFloat:
+				case nonFinite[string(text)] != 0 && s.finite:
+					return nil, diag.Data("the column %q overflows a float", f.Name).WithFix("Scale the values down first.")
+				case nonFinite[string(text)] != 0:
+					cells.SetNum(row, number.FromFloat(nonFinite[string(text)]))
+				case bytes.IndexByte(text, '.') > 0 && bytes.IndexByte(text, 'e') < 0:
 					cells.Narrow(row, 0, len(bytes.TrimSuffix(bytes.TrimRight(text, "0"), []byte("."))))
 				}
 			}

@@ -88,7 +88,18 @@ func (a *arguments) mapping() (m args.Mapping) {
 	return m
 }
 
-func (a *arguments) column() string { return Name(a.text("column")) }
+// subject is the step's one column.
+func (a *arguments) subject() value { return a.query.column(a.text("column")) }
+
+func (a *arguments) column() string { return a.subject().sql }
+
+// suffixed is the default name of a result.
+func (a *arguments) suffixed(suffix string) string {
+	if f := a.subject().field; f != nil {
+		return f.Name + "_" + suffix
+	}
+	return a.text("column") + "_" + suffix
+}
 
 var selectorSyntax = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[!-]|\b(starts_with|ends_with|contains|matches|where|all_of|any_of|everything|last_col)\(`)
@@ -107,11 +118,20 @@ func (a *arguments) names(name string) (names []string) {
 	return names
 }
 
-func (a *arguments) columns(name string) []string { return each(a.names(name), Name) }
+func (a *arguments) values(name string) (values []value) {
+	for _, item := range a.names(name) {
+		if v := a.query.column(item); !slices.Contains(values, v) {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func (a *arguments) columns(name string) []string { return each(a.values(name), plain) }
 
 // explicitColumns refuses the form that stands for all columns.
-func (a *arguments) explicitColumns() []string {
-	columns := a.columns("columns")
+func (a *arguments) explicitColumns() []value {
+	columns := a.values("columns")
 	if len(columns) == 0 {
 		a.query.refuse("%s has no SQL form without a list of columns", a.step)
 	}
@@ -120,10 +140,14 @@ func (a *arguments) explicitColumns() []string {
 
 // operand returns the step's column, as a type under on_type_error=null.
 func (a *arguments) operand(kind string) string {
-	if a.text("on_type_error") == "null" {
-		return "TRY_CAST(" + a.column() + " AS " + kind + ")"
+	x := a.subject()
+	if kind == "TIMESTAMP" {
+		a.query.clock(x)
 	}
-	return a.column()
+	if a.text("on_type_error") == "null" && !x.typ().IsNumber() {
+		return "TRY_CAST(" + x.sql + " AS " + kind + ")"
+	}
+	return x.sql
 }
 
 func (a *arguments) delimiter() string {

@@ -6,6 +6,11 @@ import (
 	"github.com/headrace/headrace/internal/column"
 )
 
+const (
+	numeral     = `[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?`
+	nullMarkers = `'', 'NA', 'N/A', 'NULL', 'null', '\N', '#N/A'`
+)
+
 // conversion is how cast makes one type. In its SQL, {x} is the cell and {t} its text without outer blanks.
 // DuckDB's own casts are not used on text, since they round fractions and read more spellings.
 type conversion struct {
@@ -21,7 +26,7 @@ func conversionTo(to column.Type) conversion {
 		isDate    = "typeof({x}) = 'DATE'"
 		isWhole   = "typeof({x}) LIKE '%INT%'"
 		isNumber  = "NOT (" + isText + " OR " + isMoment + " OR " + isDate + ")"
-		lead      = `regexp_extract({t}, '^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?')`
+		lead      = `regexp_extract({t}, '^` + numeral + `')`
 		leadValue = "coalesce(TRY_CAST(" + lead + " AS DOUBLE), 0)"
 		// The digits before the point are exact, where a double has 53 bits.
 		whole = `CASE WHEN regexp_matches(` + lead + `, '[eE]') THEN trunc(` + leadValue + `)::BIGNUM::VARCHAR ELSE regexp_extract({t}, '^[+-]?\d+') END`
@@ -60,11 +65,18 @@ func conversionTo(to column.Type) conversion {
 func cast(q *query, a *arguments) {
 	policy := a.text("on_error")
 	for _, pair := range a.mapping() {
-		x := Name(pair.Name)
+		v := q.column(pair.Name)
+		x := v.sql
 		to, _ := column.ParseType(pair.Value)
 		if to == column.TypeString {
-			q.replace(x, q.text(x))
+			q.replace(x, q.textOf(v))
 			continue
+		}
+		if v.typ() == to && to != column.TypeInt || v.typ() == column.TypeInt && to == column.TypeFloat {
+			continue // a double would lose digits
+		}
+		if q.inUTC(v); to == column.TypeTimestamp {
+			q.require("NOT coalesce(regexp_matches(CAST("+x+` AS VARCHAR), ':\d\d\.\d{6}0*[1-9]'), false)`, "cast: the column "+x+" has nanoseconds; run the pipeline on the native engine")
 		}
 		c, fill := conversionTo(to), strings.NewReplacer("{x}", x, "{t}", first).Replace
 		outcome := "ELSE " + fill(c.value)
@@ -75,7 +87,7 @@ func cast(q *query, a *arguments) {
 			outcome += " ELSE " + failure("cast: a cell of the column "+x+" does not convert to "+to.String())
 		}
 		q.add("SELECT *, %s AS %s FROM %s", trimmed(q.text(x)), first, q.from)
-		q.add(`SELECT * EXCLUDE (%s) REPLACE (CASE WHEN %s IS NULL OR CAST(%[2]s AS VARCHAR) IN ('', 'NA', 'N/A', 'NULL', 'null', '\N', '#N/A') THEN NULL %s END AS %[2]s) FROM %[4]s`,
+		q.add(`SELECT * EXCLUDE (%s) REPLACE (CASE WHEN %s IS NULL OR CAST(%[2]s AS VARCHAR) IN (`+nullMarkers+`) THEN NULL %s END AS %[2]s) FROM %[4]s`,
 			first, x, outcome, q.from)
 	}
 }

@@ -1,7 +1,6 @@
 package sqlgen
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,55 +21,80 @@ func relocate(q *query, a *arguments) {
 
 func rename(q *query, a *arguments) {
 	pairs := a.mapping()
+	leaving := each(pairs, func(p args.Pair) string { return p.Name })
+	for _, p := range pairs {
+		q.claim(p.Value, false, leaving...)
+	}
 	// RENAME passes over a name that no column has, so the condition asks for each.
 	q.add("SELECT * RENAME (%s) FROM %s WHERE typeof(row(%s)) IS NOT NULL",
-		list(each(pairs, func(p args.Pair) string { return Name(p.Name) + " AS " + Name(p.Value) })), q.from,
-		list(each(pairs, func(p args.Pair) string { return Name(p.Name) })))
+		list(each(pairs, func(p args.Pair) string { return q.column(p.Name).sql + " AS " + Name(p.Value) })), q.from,
+		list(each(pairs, func(p args.Pair) string { return q.column(p.Name).sql })))
 }
 
 func derive(q *query, a *arguments) {
 	var definitions []struct{ Name, Expr string }
 	a.decode("columns", &definitions)
 	for _, d := range definitions {
-		q.set(d.Name, q.parse(d.Expr).sql)
+		v := q.parse(d.Expr)
+		if q.set(d.Name, v.sql); q.In != nil {
+			f := column.Field{Type: v.typ()}
+			if v.field != nil {
+				f = *v.field
+			}
+			q.In, _ = q.In.With(f.Named(d.Name))
+		}
 	}
 }
 
 func validate(q *query, a *arguments) {
 	if rule := a.text("expr"); rule != "" {
-		q.set(a.text("result"), q.parse(rule).truth())
+		q.result(a.text("result"), "_valid", q.truth(q.parse(rule), asFilter))
 	}
 }
 
 func trim(q *query, a *arguments) {
-	q.add("SELECT * REPLACE (%s) FROM %s", list(each(a.explicitColumns(), func(c string) string {
+	q.add("SELECT * REPLACE (%s) FROM %s", list(each(a.explicitColumns(), func(v value) string {
+		c := v.sql
+		if v.field != nil && v.typ() == column.TypeUnknown {
+			return trimmed(q.text(c)) + " AS " + c // it may be all null, and so have no type to cast to
+		}
 		return fmt.Sprintf("CASE WHEN typeof(%s) = 'VARCHAR' THEN cast_to_type(%s, %[1]s) ELSE %[1]s END AS %[1]s", c, trimmed("CAST("+c+" AS VARCHAR)"))
 	})), q.from)
 }
 
-// fillNull is a union, which unlike coalesce widens the column to text where the value needs that.
 func fillNull(q *query, a *arguments) {
 	for _, pair := range a.mapping() {
-		value := new(column.Field).ReadValue(column.Value{Tag: column.Raw, Text: []byte(pair.Value)})
-		q.add("SELECT * FROM %s WHERE %s IS NOT NULL UNION ALL SELECT * REPLACE (%s AS %[2]s) FROM %[1]s WHERE %[2]s IS NULL",
-			q.from, Name(pair.Name), literal(value).sql)
+		x, with := q.column(pair.Name), constant(pair.Value)
+		if x.typ().Merge(with.typ()) == column.TypeString {
+			with = literal(column.TextValue(pair.Value))
+		}
+		met, known := q.meet([]value{x, with})
+		part := "SELECT * REPLACE (%s AS %s) FROM %s WHERE %[2]s IS %[4]s"
+		q.unite(known, fmt.Sprintf(part, met[0], x.sql, q.from, "NOT NULL"), fmt.Sprintf(part, met[1], x.sql, q.from, "NULL"))
 	}
 }
 
+// constant reads an argument as what it looks like.
+func constant(text string) value {
+	return literal(new(column.Field).ReadValue(column.Value{Tag: column.Raw, Text: []byte(text)}))
+}
+
 func clip(q *query, a *arguments) {
-	x, cases := a.column(), ""
+	x := a.subject()
+	var tests []string
+	var ends []value
 	for _, end := range [][2]string{{"<", a.text("min")}, {">", a.text("max")}} {
 		if end[1] != "" {
-			cases += fmt.Sprintf("WHEN %s %s %s THEN %[3]s ", x, end[0], end[1])
+			tests, ends = append(tests, q.compare(x, end[0], constant(end[1]))), append(ends, constant(end[1]))
 		}
 	}
-	if cases != "" {
-		q.replace(x, "CASE "+cases+"ELSE "+x+" END")
+	if tests != nil {
+		q.replace(x.sql, q.choose(tests, append(ends, x)))
 	}
 }
 
 func replace(q *query, a *arguments) {
-	text, pattern, with := q.text(a.column()), Literal(a.text("pattern")), a.text("replacement")
+	text, pattern, with := q.textOf(a.subject()), Literal(a.text("pattern")), a.text("replacement")
 	if !a.flag("regex") {
 		q.replace(a.column(), fmt.Sprintf("replace(%s, %s, %s)", text, pattern, Literal(with)))
 		return
@@ -84,12 +108,12 @@ func bin(q *query, a *arguments) {
 	for _, boundary := range a.texts("boundaries") {
 		cases, label = cases+fmt.Sprintf("WHEN %s < %s THEN %s ", x, boundary, Literal(label+boundary)), boundary+"-"
 	}
-	q.set(cmp.Or(a.text("result"), a.text("column")+"_bin"),
+	q.result(a.text("result"), a.suffixed("bin"),
 		fmt.Sprintf("CASE %sWHEN %s IS NOT NULL THEN %s END", cases, x, Literal(strings.TrimSuffix(label, "-")+"+")))
 }
 
 func split(q *query, a *arguments) {
-	q.add("SELECT *, string_split(%s, %s) AS %s FROM %s", q.text(a.column()), a.delimiter(), first, q.from)
+	q.add("SELECT *, string_split(%s, %s) AS %s FROM %s", q.textOf(a.subject()), a.delimiter(), first, q.from)
 	names := a.texts("names")
 	for i, name := range names {
 		piece := fmt.Sprintf("%s[%d]", first, i+1)
@@ -105,7 +129,7 @@ func datetime(q *query, a *arguments) {
 	wanted, x := a.texts("extract"), a.operand("TIMESTAMP")
 	for i, part := range []string{"year", "month", "day", "hour", "minute", "second", "weekday", "epoch", "quarter", "week"} {
 		if len(wanted) == 0 && i < 8 || slices.Contains(wanted, part) {
-			q.set(a.text("column")+"_"+part, datePart(part, x))
+			q.set(a.suffixed(part), datePart(part, x))
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/expr"
 )
@@ -15,6 +14,31 @@ type value struct {
 	kind kind
 	// literal is set for a constant.
 	literal *column.Value
+	// field is set where the engine has bound the value.
+	field *column.Field
+}
+
+func (v value) isNull() bool { return v.literal != nil && v.literal.Tag.IsNull() }
+
+func (v value) typ() column.Type {
+	switch {
+	case v.literal != nil:
+		return v.literal.Type()
+	case v.field != nil:
+		return v.field.Type
+	case v.kind == textKind:
+		return column.TypeString
+	case v.kind == truthKind:
+		return column.TypeBool
+	}
+	return column.TypeUnknown
+}
+
+func (v value) mostly() column.Type {
+	if v.field == nil || v.field.Type != column.TypeString {
+		return column.TypeUnknown
+	}
+	return v.field.Mostly
 }
 
 // kind is what is known of a value's type.
@@ -30,7 +54,7 @@ const (
 func (q *query) parse(text string) value {
 	node, err := expr.Parse(text)
 	if err != nil {
-		q.err = err
+		q.fail(err)
 		return value{}
 	}
 	return q.value(node)
@@ -41,7 +65,7 @@ func (q *query) value(n *expr.Node) value {
 	case n.Value != nil:
 		return literal(*n.Value)
 	case n.Func == nil:
-		return value{sql: Name(n.Name)}
+		return q.column(n.Name)
 	}
 	operands := make([]value, len(n.Args))
 	for i, argument := range n.Args {
@@ -49,6 +73,11 @@ func (q *query) value(n *expr.Node) value {
 	}
 	for _, family := range []func(string, []value) value{q.logic, q.arithmetic, q.textFunction, q.dateFunction} {
 		if result := family(n.Func.Name, operands); result.sql != "" {
+			if q.In != nil {
+				if bound, err := expr.Compile(n, q.In); err == nil {
+					result.field = &bound.Field
+				}
+			}
 			return result
 		}
 	}
@@ -60,27 +89,39 @@ func literal(v column.Value) value {
 	text := string(new(column.Field).AppendText(nil, v))
 	switch {
 	case v.Tag.IsNull():
-		return value{"NULL", anyKind, &v}
+		return value{sql: "NULL", literal: &v}
 	case v.Tag.IsString():
-		return value{Literal(text), textKind, &v}
+		return value{sql: Literal(text), kind: textKind, literal: &v}
 	case v.Tag == column.Bool:
-		return value{text, truthKind, &v}
+		return value{sql: text, kind: truthKind, literal: &v}
 	case v.Tag.IsTime():
 		text = strings.ToUpper(v.Type().String()) + " " + Literal(strings.TrimSuffix(text, "Z"))
 	case strings.HasPrefix(text, "-"):
 		text = "(" + text + ")"
 	}
-	return value{text, anyKind, &v}
+	return value{sql: text, literal: &v}
 }
 
 func plain(v value) string { return v.sql }
 
-// truth is the pipe language's two-valued reading of a condition.
-func (v value) truth() string {
-	if v.kind == truthKind {
+// The pipe language reads a value that is no boolean as a condition in three ways. In each, %s is the value.
+const (
+	asOperand = "false"
+	asFilter  = "%s IS NOT NULL"
+	asBranch  = "%s IS NOT NULL AND (typeof(%s) = 'VARCHAR' OR CAST(%s AS VARCHAR) NOT SIMILAR TO '-?[0.]+|1970-01-01( 00:00:00)?')"
+)
+
+// truth is a two-valued reading of a condition.
+func (q *query) truth(v value, otherwise string) string {
+	switch {
+	case v.kind == truthKind:
 		return v.sql
+	case v.typ() == column.TypeBool:
+		return "(" + v.sql + " IS TRUE)"
 	}
-	return "coalesce(CAST(" + v.sql + " AS BOOLEAN), false)"
+	return q.let(v.sql, func(x string) string {
+		return strings.ReplaceAll("CASE WHEN typeof(%s) = 'BOOLEAN' THEN (CAST(%s AS VARCHAR) = 'true') IS TRUE ELSE "+otherwise+" END", "%s", x)
+	})
 }
 
 func condition(format string, args ...any) value {
@@ -89,64 +130,59 @@ func condition(format string, args ...any) value {
 
 func computed(format string, args ...any) value { return value{sql: fmt.Sprintf(format, args...)} }
 
-// moment makes a text with a time of day a timestamp in UTC: DuckDB would drop its offset, and beside a date its time too.
-func (v value) moment() string {
-	if v.literal != nil && v.kind == textKind {
-		if m, ok := calendar.ParseISO(v.literal.Text); ok && m.HasClock {
-			return literal(column.MomentValue(m)).sql
-		}
-	}
-	return v.sql
-}
-
-func equals(x, y value) string { return "(" + x.moment() + " IS NOT DISTINCT FROM " + y.moment() + ")" }
-
 // shared is let for a value.
 func (q *query) shared(v value, use func(x value) string) string {
-	return q.let(v.sql, func(name string) string { return use(value{name, v.kind, v.literal}) })
+	return q.let(v.sql, func(name string) string {
+		v.sql = name
+		return use(v)
+	})
 }
 
 func (q *query) logic(name string, in []value) value {
+	operand := func(v value) string { return q.truth(v, asOperand) }
 	switch name {
 	case "==":
-		return value{sql: equals(in[0], in[1]), kind: truthKind}
+		return value{sql: q.compare(in[0], same, in[1]), kind: truthKind}
 	case "!=":
-		return condition("%s IS DISTINCT FROM %s", in[0].moment(), in[1].moment())
+		return condition("NOT %s", q.compare(in[0], same, in[1]))
 	case "<", "<=", ">", ">=":
-		return condition("(%s %s %s) IS TRUE", in[0].moment(), name, in[1].moment())
+		return value{sql: q.compare(in[0], name, in[1]), kind: truthKind}
 	case "between":
-		return condition("(%s BETWEEN %s AND %s) IS TRUE", in[0].moment(), in[1].moment(), in[2].moment())
+		return condition("%s", q.shared(in[0], func(x value) string { return q.compare(x, ">=", in[1]) + " AND " + q.compare(x, "<=", in[2]) }))
 	case "and", "if_all":
-		return condition("%s", strings.Join(each(in, value.truth), " AND "))
+		return condition("%s", strings.Join(each(in, operand), " AND "))
 	case "or", "if_any":
-		return condition("%s", strings.Join(each(in, value.truth), " OR "))
+		return condition("%s", strings.Join(each(in, operand), " OR "))
 	case "not":
-		return condition("NOT %s", in[0].truth())
+		return condition("NOT %s", operand(in[0]))
 	case "is_null":
 		return condition("%s IS NULL", in[0].sql)
 	case "is_in":
 		return condition("%s", q.shared(in[0], func(x value) string {
-			return strings.Join(each(in[1:], func(item value) string { return equals(x, item) }), " OR ")
+			return strings.Join(each(in[1:], func(item value) string { return q.compare(x, same, item) }), " OR ")
 		}))
 	case "if", "case_when":
-		return computed("%s", cases(in, value.truth))
+		return computed("%s", q.cases(in, func(v value) string { return q.truth(v, asBranch) }))
 	case "case_match":
 		return computed("%s", q.shared(in[0], func(x value) string {
-			return cases(in[1:], func(key value) string { return equals(x, key) })
+			return q.cases(in[1:], func(key value) string { return q.compare(x, same, key) })
 		}))
-	case "coalesce", "nullif":
-		return computed("%s(%s)", name, list(each(in, plain)))
+	case "coalesce":
+		return computed("%s", q.combine(in, coalesce))
+	case "nullif":
+		return computed("%s", q.shared(in[0], func(x value) string {
+			return fmt.Sprintf("CASE WHEN NOT %s THEN %s END", q.compare(x, same, in[1]), x.sql)
+		}))
 	}
 	return value{}
 }
 
-func cases(in []value, test func(value) string) string {
-	text := "CASE"
+// cases takes pairs of a test's subject and a branch, and perhaps a default.
+func (q *query) cases(in []value, test func(value) string) string {
+	var tests []string
+	var branches []value
 	for ; len(in) > 1; in = in[2:] {
-		text += " WHEN " + test(in[0]) + " THEN " + in[1].sql
+		tests, branches = append(tests, test(in[0])), append(branches, in[1])
 	}
-	if len(in) > 0 {
-		text += " ELSE " + in[0].sql
-	}
-	return text + " END"
+	return q.choose(tests, append(branches, in...))
 }

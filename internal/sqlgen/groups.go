@@ -33,9 +33,12 @@ func groupAgg(q *query, a *arguments) {
 	keys := a.columns("group_by")
 	var results, hidden []string
 	for _, agg := range aggs {
-		name, x := agg.Column+"_"+agg.Func, Name(agg.Column)
-		if agg.Column == "*" {
-			x = "*"
+		name, x := agg.Column+"_"+agg.Func, value{sql: "*"}
+		if agg.Column != "*" {
+			x = q.column(agg.Column)
+		}
+		if q.Out != nil {
+			name = q.Out[len(keys)+len(results)].Name
 		}
 		results = append(results, q.aggregate(agg.Func, x)+" AS "+Name(cmp.Or(agg.Name, name)))
 	}
@@ -46,9 +49,12 @@ func groupAgg(q *query, a *arguments) {
 	q.group(keys, hidden, results)
 }
 
-func (q *query) aggregate(function, x string) string {
+func (q *query) aggregate(function string, v value) string {
+	x := v.sql
 	switch function {
-	case "count", "min", "max":
+	case "min", "max":
+		return function + "(" + q.orderable(v) + ")"
+	case "count":
 		return function + "(" + x + ")"
 	case "sum", "avg", "mean":
 		return function + "(" + x + " + 0)" // refuses a boolean, as the engine does
@@ -69,7 +75,7 @@ func (q *query) aggregate(function, x string) string {
 	if err != nil {
 		q.refuse("the aggregate %s has no SQL form", function)
 	}
-	return fmt.Sprintf("quantile_cont(CAST(%s AS DOUBLE), %v)", x, percent/100)
+	return fmt.Sprintf("quantile_cont(CAST(%s AS DOUBLE), %v)", q.number(v), percent/100)
 }
 
 func count(q *query, a *arguments) {
@@ -78,10 +84,10 @@ func count(q *query, a *arguments) {
 
 func frequency(q *query, a *arguments) {
 	keys := a.explicitColumns()
-	texts := each(keys, q.text)
+	texts := each(keys, q.textOf)
 	if len(keys) > 1 {
 		texts = []string{"concat_ws(chr(1), " + list(each(texts, func(text string) string { return "coalesce(" + text + `, '\N')` })) + ")"}
 	}
-	q.add("SELECT any_value(%s) AS value, count(*) AS count, min(%s) AS %[2]s FROM %s GROUP BY %s", list(texts), row, q.from, list(keys))
+	q.add("SELECT any_value(%s) AS value, count(*) AS count, min(%s) AS %[2]s FROM %s GROUP BY %s", list(texts), row, q.from, list(each(keys, plain)))
 	q.orderBy("count DESC, " + row)
 }

@@ -1,7 +1,6 @@
 package sqlgen
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 )
@@ -9,9 +8,9 @@ import (
 func hash(q *query, a *arguments) {
 	columns, algorithm := a.explicitColumns(), a.text("algorithm")
 	// The bytes are built in hex digits, since the marks between cells are not UTF-8.
-	digits := strings.Join(each(columns, func(c string) string { return "coalesce(hex(" + q.text(c) + "), 'FE')" }), " || 'FF' || ")
+	digits := strings.Join(each(columns, func(c value) string { return "coalesce(hex(" + q.textOf(c) + "), 'FE')" }), " || 'FF' || ")
 	if algorithm == "djb2" {
-		digits = "hex(concat(" + list(each(columns, tranfiSpelling)) + "))"
+		digits = "hex(concat(" + list(each(each(columns, plain), tranfiSpelling)) + "))"
 	}
 	q.add("SELECT *, %s AS %s FROM %s", digits, first, q.from)
 	digest := "sha256(unhex(" + first + "))"
@@ -22,7 +21,7 @@ func hash(q *query, a *arguments) {
 	if algorithm == "xxh3" {
 		digest = "printf('%016x', CAST(" + q.xxh3(first) + " AS UBIGINT))"
 	}
-	q.set(cmp.Or(a.text("result"), "_hash"), digest)
+	q.result(a.text("result"), "_hash", digest)
 	q.drop(first)
 }
 

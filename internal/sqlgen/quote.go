@@ -56,9 +56,11 @@ func wholeRow(hidden ...string) string {
 	return "row(*COLUMNS(* EXCLUDE (" + list(append(hidden, row)) + ")))"
 }
 
+// short is the length up to which SQL is repeated, and not named.
+const short = 40
+
 // let names a value that its user needs several times, so that nested calls do not multiply the query's size.
 func (q *query) let(value string, use func(name string) string) string {
-	const short = 40
 	if len(value) <= short {
 		return use(value)
 	}
@@ -71,7 +73,7 @@ func (q *query) let(value string, use func(name string) string) string {
 func (q *query) text(value string) string {
 	return q.let(value, func(x string) string {
 		return fmt.Sprintf(`CASE WHEN typeof(%s) SIMILAR TO 'DOUBLE|FLOAT|DECIMAL.*' THEN regexp_replace(CAST(%[1]s AS VARCHAR), '(\.\d*[1-9])0+$|\.0+$', '\1') `+
-			`WHEN typeof(%[1]s) LIKE 'TIMESTAMP%%' THEN replace(CAST(TRY_CAST(%[1]s AS TIMESTAMP) AS VARCHAR), ' ', 'T') || 'Z' ELSE CAST(%[1]s AS VARCHAR) END`, x)
+			`WHEN typeof(%[1]s) LIKE 'TIMESTAMP%%' THEN replace(replace(CAST(%[1]s AS VARCHAR), ' ', 'T'), '+00', '') || 'Z' ELSE CAST(%[1]s AS VARCHAR) END`, x)
 	})
 }
 

@@ -7,7 +7,8 @@ import (
 )
 
 func filter(q *query, a *arguments) {
-	q.add("SELECT * FROM %s WHERE %s", q.from, q.parse(a.text("expr")).truth())
+	test := q.truth(q.parse(a.text("expr")), asFilter)
+	q.add("SELECT * FROM %s WHERE %s", q.from, test)
 }
 
 func grep(q *query, a *arguments) {
@@ -18,7 +19,7 @@ func grep(q *query, a *arguments) {
 	if a.flag("invert") {
 		negation = "NOT "
 	}
-	q.add("SELECT * FROM %s WHERE %scoalesce(%s(%s, %s), false)", q.from, negation, function, q.text(a.column()), Literal(a.text("pattern")))
+	q.add("SELECT * FROM %s WHERE %scoalesce(%s(%s, %s), false)", q.from, negation, function, q.textOf(a.subject()), Literal(a.text("pattern")))
 }
 
 func head(q *query, a *arguments) {
@@ -42,17 +43,17 @@ type sortKey struct {
 	Desc bool
 }
 
-func (k sortKey) String() string {
+func (q *query) sortKey(k sortKey) string {
 	if k.Desc {
-		return Name(k.Name) + " DESC NULLS LAST"
+		return q.ordered(q.column(k.Name)) + " DESC NULLS LAST"
 	}
-	return Name(k.Name) + " ASC NULLS LAST"
+	return q.ordered(q.column(k.Name)) + " ASC NULLS LAST"
 }
 
 func sort(q *query, a *arguments) {
 	var keys []sortKey
 	a.decode("columns", &keys)
-	q.orderBy(list(append(each(keys, sortKey.String), row)))
+	q.orderBy(list(append(each(keys, q.sortKey), row)))
 }
 
 func top(q *query, a *arguments) {
@@ -60,7 +61,7 @@ func top(q *query, a *arguments) {
 	if strings.HasPrefix(key.Name, "-") || strings.HasPrefix(key.Name, "+") {
 		key = sortKey{key.Name[1:], key.Name[0] == '-'}
 	}
-	order, by := key.String()+", "+row, list(a.columns("by"))
+	order, by := q.sortKey(key)+", "+row, list(a.columns("by"))
 	if by == "" {
 		q.add("SELECT * FROM %s ORDER BY %s LIMIT %d", q.from, order, a.count("n"))
 		q.orderBy(order)

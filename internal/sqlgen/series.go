@@ -20,19 +20,19 @@ func (q *query) numberRuns(key string) {
 func tuple(columns []string) string { return "row(" + list(columns) + ")" }
 
 func rowID(q *query, a *arguments) {
-	keys, name := a.columns("columns"), cmp.Or(a.text("result"), "_rowid")
+	keys, name := a.columns("columns"), a.text("result")
 	if !a.flag("sorted") || len(keys) == 0 {
-		q.set(name, "row_number() "+over(keys, ""))
+		q.result(name, "_rowid", "row_number() "+over(keys, ""))
 		return
 	}
 	q.numberRuns(tuple(keys))
-	q.set(name, "row_number() "+over([]string{first}, ""))
+	q.result(name, "_rowid", "row_number() "+over([]string{first}, ""))
 	q.drop(first)
 }
 
 func runID(q *query, a *arguments) {
 	q.numberRuns(tuple(a.columns("columns")))
-	q.set(cmp.Or(a.text("result"), "_rleid"), first)
+	q.result(a.text("result"), "_rleid", first)
 	q.drop(first)
 }
 
@@ -41,7 +41,7 @@ func shift(q *query, a *arguments) {
 	if function == "lead" {
 		suffix = function
 	}
-	q.set(cmp.Or(a.text("result"), a.text("column")+"_"+suffix), fmt.Sprintf("%s(%s, %d) %s", function, a.column(), a.count("offset"), over(a.columns("by"), "")))
+	q.result(a.text("result"), a.suffixed(suffix), fmt.Sprintf("%s(%s, %d) %s", function, a.column(), a.count("offset"), over(a.columns("by"), "")))
 }
 
 func fillDown(q *query, a *arguments) {
@@ -58,7 +58,7 @@ func fillDown(q *query, a *arguments) {
 // overNumbers adds a column that is null beside a null, and whose windows pass over the nulls.
 func (q *query) overNumbers(a *arguments, suffix string, value func(x string, groups []string) string) {
 	x := a.operand("DOUBLE")
-	q.set(cmp.Or(a.text("result"), a.text("column")+"_"+suffix),
+	q.result(a.text("result"), a.suffixed(suffix),
 		fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN %s END", x, value("("+x+" + 0)", append(a.columns("by"), x+" IS NULL"))))
 }
 
@@ -97,5 +97,5 @@ func rollingTruth(q *query, a *arguments) {
 	if nulls == "propagate" {
 		value = fmt.Sprintf("CASE WHEN bool_and(%s IS NOT NULL) %s THEN %s END", truth, window, value)
 	}
-	q.set(cmp.Or(a.text("result"), a.text("column")+"_"+kind+a.text("size")), value)
+	q.result(a.text("result"), a.suffixed(kind+a.text("size")), value)
 }

@@ -1,13 +1,15 @@
 // Package sqlgen lowers a plan's steps to one DuckDB query that gives the engine's rows, in its order.
 //
-// The query is written without knowing the input's columns or types. Each step is one or a few
-// common table expressions, and a hidden column carries the order of the rows through them.
+// Each step is one or a few common table expressions, and a hidden column carries the order of the
+// rows through them. A run knows each step's columns and types. A printed query does not, and checks
+// them itself wherever DuckDB would change a value.
 package sqlgen
 
 import (
 	"fmt"
 	"strings"
 
+	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/format"
 	"github.com/headrace/headrace/internal/plan"
@@ -39,30 +41,52 @@ func Compile(p *plan.Plan, dialect string) (string, error) {
 	if err := CheckDialect(dialect); err != nil {
 		return "", err
 	}
-	return Lower(p, readFile)
+	lowered, err := Lower(p, nil)
+	return lowered.SQL, err
 }
 
-// Lower returns the query for a plan's steps. lookup gives the SQL for the table in a file.
-func Lower(p *plan.Plan, lookup func(path string) (string, error)) (string, error) {
+// Shape is a step's columns, as the engine binds it. Out is nil where they depend on the data.
+type Shape struct {
+	In, Out column.Schema
+	// File is the columns of the step's lookup file, and View the SQL for its table.
+	File column.Schema
+	View string
+}
+
+// Query is a plan's steps in SQL.
+type Query struct {
+	SQL string
+	// Spelled lists the columns whose result depends on how their numbers, dates or booleans are spelled.
+	Spelled []column.Field
+}
+
+// Lower returns the query for a plan's steps. Without their shapes, it is the one to print.
+func Lower(p *plan.Plan, shapes []Shape) (Query, error) {
 	if p.Document != nil {
-		return "", diag.Usage("a pipeline document has no SQL form").WithFix("Run it on the native engine.")
+		return Query{}, diag.Usage("a pipeline document has no SQL form").WithFix("Run it on the native engine.")
 	}
-	q := &query{from: Input, lookup: lookup}
-	q.add("SELECT *, row_number() OVER () AS %s FROM %s", row, Input)
-	for _, s := range p.Steps {
+	q := &query{}
+	q.numbered(Input, shapes != nil)
+	for i, s := range p.Steps {
+		if shapes != nil {
+			q.Shape = shapes[i]
+		}
 		if err := q.lower(s); err != nil {
-			return "", s.Blame(err)
+			return Query{}, s.Blame(err)
 		}
 	}
-	return fmt.Sprintf("WITH\n%s\nSELECT * EXCLUDE (%s) FROM %s ORDER BY %[2]s", strings.Join(q.tables, ",\n"), row, q.from), nil
+	return Query{fmt.Sprintf("WITH\n%s\nSELECT * EXCLUDE (%s) FROM %s ORDER BY %[2]s", strings.Join(q.tables, ",\n"), row, q.from), q.spelled}, nil
 }
 
 // query keeps its first error, so that the lowerings need return none.
 type query struct {
+	// Shape is that of the step at hand.
+	Shape
 	tables []string
 	// from is the latest table.
-	from   string
-	lookup func(path string) (string, error)
+	from string
+	// met lists the columns whose cells have moved into others, and keep their spelling there.
+	spelled, met []column.Field
 	// transformed is set after the first step, and lambdas counts the names that let has given.
 	transformed bool
 	lambdas     int
@@ -77,14 +101,31 @@ func (q *query) lower(s *plan.Step) error {
 	a := newArguments(q, s)
 	lowering(q, a)
 	a.refuseUnread()
+	if q.Out != nil {
+		// A name keeps the engine's case, however the step spelled it.
+		q.add("SELECT %s, %s FROM %s", list(each(q.Out, func(f column.Field) string { return Name(f.Name) + " AS " + Name(f.Name) })), row, q.from)
+	}
 	q.transformed = true
 	return q.err
 }
 
-func (q *query) refuse(format string, args ...any) {
+func (q *query) fail(err error) {
 	if q.err == nil {
-		q.err = diag.Usage(format, args...).WithFix("Run the pipeline on the native engine.")
+		q.err = err
 	}
+}
+
+func (q *query) refuse(format string, args ...any) {
+	q.refuseWith("Run the pipeline on the native engine.", format, args...)
+}
+
+func (q *query) refuseWith(fix, format string, args ...any) {
+	q.fail(diag.Usage(format, args...).WithFix("%s", fix))
+}
+
+// require makes the query fail unless a condition holds.
+func (q *query) require(condition, message string) {
+	q.add("SELECT * FROM %s WHERE CASE WHEN %s THEN true ELSE %s END", q.from, condition, failure(message))
 }
 
 // add appends a table, and returns its name.
@@ -97,6 +138,7 @@ func (q *query) add(format string, args ...any) string {
 // set replaces the column of a name in its place, or else appends one. The first branch has no
 // rows and no types: it only gives the order of the columns.
 func (q *query) set(name, value string) {
+	q.claim(name, true)
 	q.add("SELECT constant_or_null(NULL, COLUMNS(*)) FROM %s WHERE false UNION ALL BY NAME SELECT COLUMNS(lambda c: c <> %s), %s AS %s FROM %[1]s",
 		q.from, Literal(name), value, Name(name))
 }
@@ -114,13 +156,17 @@ func (q *query) orderBy(keys string, helpers ...string) {
 }
 
 // open appends a lookup file's table, with its rows numbered. The latest table stays what it was.
-func (q *query) open(path string) string {
-	table, err := q.lookup(path)
-	if q.err == nil {
-		q.err = err
+func (q *query) open(a *arguments) string {
+	path, codec, table := a.text("file"), a.text("codec"), q.View
+	if table == "" {
+		var err error
+		table, err = readFile(path)
+		if q.fail(err); codec != "" {
+			q.refuseWith("Run the pipeline with --engine duckdb, which reads the file with that codec.", "%s has no printed SQL form with codec=", a.step)
+		}
 	}
 	defer func(from string) { q.from = from }(q.from)
-	return q.add("SELECT *, row_number() OVER () AS %s FROM %s", row, table)
+	return q.numbered(table, q.View != "")
 }
 
 func readFile(path string) (string, error) {

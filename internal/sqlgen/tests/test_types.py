@@ -1,0 +1,133 @@
+"""Where types or names meet, DuckDB gives the native engine's values or an error."""
+
+import datetime
+import math
+
+import duckdb
+import pyarrow as pa
+import pytest
+
+import headrace
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+DATA = """a,b,n,code,ok,d,t,s,big
+100.5,0.04,3,007,true,2024-02-28,2024-02-28T10:00:00Z,straße,9007199254740993
+,0.001,0,7.4,,2024-03-01,2024-03-02T00:00:00Z,No,
+2.5,,,6.6,false,,,,5
+"""
+FILES = {"f.csv": "a,ok\n0.04,5\n100.5,1\n100.54,\n", "a.csv": "a\n100.54\n2.5\n", "dash.csv": "n;v\n3;-\n0;x\n"}
+
+
+def run(steps, engine, data=DATA):
+    return headrace.pipeline(steps, engine=engine).run(input=data, files=FILES).output_text
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "select a,b | unpivot a,b",
+        "group-agg sum:a:x sum:b:y | unpivot x,y",
+        "select n,ok | unpivot n,ok",
+        "stack f.csv",
+        "select a | union a.csv",
+        "select a | setdiff a.csv",
+        "group-agg n sum:a:a | select a | intersect a.csv",
+        "join f.csv on a how=full",
+        "fill-null a=0.004 ok=0 n=true",
+        "derive a=a*a | fill-null a=0.004 | clip a 0.0001 6.2555",
+        'derive x="coalesce(b, a)" y="if(ok, a * a, b)" z="max(a * a, b)" w="coalesce(ok, n)" m="mod(a * a, 0.07)"',
+        'derive x="coalesce(n, \'2.6\')" y="n + \'2.6\'" z="n > \'2.6\'" w="nullif(n, \'2.6\')" m="min(code, 7)"',
+        'filter "code == 7"',
+        'derive x="is_in(code, 7)" y="between(code, 6.7, 7.2)" z="n == \'003\'" w="if(n != 0, big + big - n, 1)"',
+        'derive x="d + n" y="t - n" z="t - d" u="upper(s)" c="ceil(big)" | cast big=float',
+        'derive x="n and true" y="not s" z="if(s, 1, 2)" | filter n',
+        "select A,N | lag A | group-agg N sum:A",
+        "pivot n a | select 3,s | fill-null 3=0.25",
+        'join dash.csv on n codec="csv nulls=-"',
+        'stack dash.csv codec="csv nulls=-"',
+        'semi-join dash.csv on n codec="csv nulls=3"',
+    ],
+)
+def test_same_rows(steps):
+    assert run(steps, "duckdb") == run(steps, "native")
+
+
+def test_long_decimals_pass_through():
+    data = "a\n0.123456789012345678\n1.5\n"
+    assert run("head", "duckdb", data) == data
+
+
+@pytest.mark.parametrize(
+    "steps, data, said",
+    [
+        ("head", "t\n2024-01-01T00:00:00.123456789Z\n", "nanoseconds"),
+        ("csv types=t:string | cast t=timestamp", "t\n2024-01-01T00:00:00.123456789Z\n", "nanoseconds"),
+        ("head", "#row,a\n2,1\n", "#row"),
+        ("derive x=user", DATA, 'unknown column "user"'),
+        ("select step_0", DATA, 'unknown column "step_0"'),
+        ("lag a | lag a", DATA, "two columns"),
+        ("rename a=b", DATA, "two columns"),
+        ("derive A=1", DATA, "only by case"),
+        ("pivot k v", "k,v\na,1\nA,2\n", "only by case"),
+        ("derive x=exp(1000)", DATA, "overflows"),
+        ("derive x=a*1e308", DATA, "overflows"),
+        ('filter "s == 7"', DATA, "not a number"),
+        ("hash a", "a\n1.50\n", "types=a:string"),
+        ("derive a=coalesce(a,0) | derive n=len(a)", "a\n1.50\n", "types=a:string"),
+        ("fill-null a=none", "a\n1.50\n", "types=a:string"),
+        ("pivot k v | hash a", "a,k,v\n1.50,x,1\n", "after pivot"),
+        ("jsonl | head", '{"a":1}\n{"a":"x"}\n', "types=a:string"),
+    ],
+)
+def test_refusals(steps, data, said):
+    with pytest.raises((headrace.PipelineError, headrace.DataError), match=said):
+        run(steps, "duckdb", data)
+
+
+@pytest.mark.parametrize(
+    "steps, said",
+    [
+        ("unpivot a,b", "would change"),
+        ("fill-null ok=0", "would change"),
+        ("derive x=coalesce(b,a)", "would change"),
+        ("derive x=coalesce(ok,n)", "would change"),
+        ('filter "code == 7"', "cast one side"),
+        ("filter \"n > '2.6'\"", "cast one side"),
+        ("derive x=current_date", "current_date"),
+        ('filter "user != null"', "user"),
+        ("rename a=b", "another name"),
+        ("lag a | lag a", "another name"),
+        ("derive A=1", "name"),
+        ("stack dash.csv codec=csv", "codec="),
+    ],
+)
+def test_printed_query_refuses(steps, said):
+    with duckdb.connect() as connection:
+        connection.execute(
+            "CREATE TABLE input_data AS SELECT 100.5::DECIMAL(38, 1) a, 0.04::DECIMAL(38, 2) b, 3 n, '7.4' code, true ok"
+        )
+        with pytest.raises((duckdb.Error, headrace.PipelineError), match=said):
+            connection.sql(headrace.compile_to_sql(steps)).fetchall()
+
+
+def test_printed_query_keeps_its_own_names():
+    with duckdb.connect() as connection, pytest.raises(duckdb.Error, match="rename the column #row"):
+        connection.execute('CREATE TABLE input_data AS SELECT 1 AS "#row";' + headrace.compile_to_sql("head"))
+
+
+def test_arrow_types_come_back():
+    moment = datetime.datetime(2024, 1, 1, 12)
+    table = pa.table(
+        {
+            "small": pa.array([1, None, 3], pa.int8()),
+            "naive": pa.array([moment] * 3, pa.timestamp("ms")),
+            "zoned": pa.array([moment] * 3, pa.timestamp("us", "Europe/Oslo")),
+            "none": pa.array([None] * 3, pa.float32()),
+            "list": [[1], [], None],
+            "x": [math.nan, math.inf, -math.inf],
+        }
+    )
+    native, lowered = (headrace.pipeline("head", engine=e).to_arrow(input=table) for e in ("native", "duckdb"))
+    assert lowered.schema == native.schema
+    assert repr(lowered.to_pylist()) == repr(table.to_pylist())

@@ -76,6 +76,8 @@ func cast(q *query, a *arguments) {
 			continue // a double would lose digits
 		}
 		if q.inUTC(v); to == column.TypeTimestamp {
+			// The engine takes 7 for a time and 7.0 for a fault, which one SQL type cannot tell apart.
+			q.require("typeof("+x+") NOT SIMILAR TO 'DOUBLE|FLOAT|DECIMAL.*'", "cast: the column "+x+" has fractions; cast it to int before timestamp")
 			q.require("NOT coalesce(regexp_matches(CAST("+x+` AS VARCHAR), ':\d\d\.\d{6}0*[1-9]'), false)`, "cast: the column "+x+" has nanoseconds; run the pipeline on the native engine")
 		}
 		c, fill := conversionTo(to), strings.NewReplacer("{x}", x, "{t}", first).Replace

@@ -65,6 +65,9 @@ func trim(q *query, a *arguments) {
 func fillNull(q *query, a *arguments) {
 	for _, pair := range a.mapping() {
 		x, with := q.column(pair.Name), constant(pair.Value)
+		if x.typ() != column.TypeUnknown && x.typ() < column.TypeString && pair.Value != "" && column.IsNullMarker([]byte(pair.Value)) {
+			continue // in such a column the marker is a null too
+		}
 		if x.typ().Merge(with.typ()) == column.TypeString {
 			with = literal(column.TextValue(pair.Value))
 		}

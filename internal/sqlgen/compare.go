@@ -2,6 +2,7 @@ package sqlgen
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
@@ -71,6 +72,20 @@ func (v value) isWord() bool {
 	_, isTime := calendar.ParseISO(v.literal.Text)
 	_, isBool := column.ParseBool(v.literal.Text)
 	return form&number.Code != 0 || form == 0 && !isTime && !isBool
+}
+
+// asNumbers reads the text among values that are ordered together as numbers, if one of them is a number.
+func (q *query) asNumbers(in []value) []value {
+	if !slices.ContainsFunc(in, func(v value) bool { return v.typ().IsNumber() || v.mostly().IsNumber() }) {
+		return in
+	}
+	in = slices.Clone(in)
+	for i, v := range in {
+		if v.typ() == column.TypeString {
+			in[i] = value{sql: q.number(v), field: &column.Field{Type: column.TypeFloat}}
+		}
+	}
+	return in
 }
 
 // number reads text as a number. A cell becomes a double, which is exact up to 15 digits.

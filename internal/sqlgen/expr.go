@@ -34,6 +34,10 @@ func (v value) typ() column.Type {
 	return column.TypeUnknown
 }
 
+func (v value) isWallClock() bool {
+	return v.field != nil && (v.field.Zoneless || v.field.Use != nil && v.field.Use.WallClock)
+}
+
 func (v value) mostly() column.Type {
 	if v.field == nil || v.field.Type != column.TypeString {
 		return column.TypeUnknown
@@ -148,6 +152,7 @@ func (q *query) logic(name string, in []value) value {
 	case "<", "<=", ">", ">=":
 		return value{sql: q.compare(in[0], name, in[1]), kind: truthKind}
 	case "between":
+		in = q.asNumbers(in)
 		return condition("%s", q.shared(in[0], func(x value) string { return q.compare(x, ">=", in[1]) + " AND " + q.compare(x, "<=", in[2]) }))
 	case "and", "if_all":
 		return condition("%s", strings.Join(each(in, operand), " AND "))

@@ -75,17 +75,11 @@ func (q *query) arithmetic(name string, in []value) value {
 }
 
 func (q *query) extreme(name string, in []value) value {
-	numbers := slices.ContainsFunc(in, func(v value) bool { return v.typ().IsNumber() || v.mostly().IsNumber() })
-	others := slices.ContainsFunc(in, func(v value) bool { return v.typ().IsTime() || v.typ() == column.TypeBool })
-	in = slices.Clone(in)
-	for i, v := range in {
-		switch {
-		case v.typ() != column.TypeString:
-		case numbers:
-			in[i] = value{sql: q.number(v), field: &column.Field{Type: column.TypeFloat}}
-		case others || v.mostly().IsTime():
-			q.refuseWith(castFirst, "%s has no SQL form for text beside a date or a boolean", name)
-		}
+	in = q.asNumbers(in)
+	unlike := slices.ContainsFunc(in, func(v value) bool { return v.typ().IsTime() || v.mostly().IsTime() || v.typ() == column.TypeBool })
+	untyped := slices.ContainsFunc(in, func(v value) bool { return v.typ() == column.TypeUnknown && !v.isNull() })
+	if slices.ContainsFunc(in, func(v value) bool { return unlike && v.typ() == column.TypeString || untyped && v.spellsNumber() }) {
+		q.refuseWith(castFirst, "%s has no SQL form for text beside another type", name)
 	}
 	return computed("%s", q.let(q.combine(in, func(met []string) string { return "[" + list(met) + "]" }), func(x string) string {
 		return fmt.Sprintf("CASE WHEN list_count(%s) = %d THEN list_%s(%[1]s) END", x, len(in), map[string]string{"least": "min", "greatest": "max"}[name])

@@ -30,6 +30,9 @@ func join(q *query, a *arguments) {
 		l.sql, r.sql = "l."+l.sql, "r."+r.sql
 		conditions, theirs = append(conditions, q.matches(l, equal, r)), append(theirs, their.sql)
 		if how == "full" {
+			if mine.isWallClock() != their.isWallClock() && mine.typ().Merge(their.typ()) == column.TypeTimestamp {
+				q.refuse("a full join has no SQL form on times of which only one side has a zone")
+			}
 			key := fmt.Sprintf("#key%d", len(merged))
 			own += ", " + q.combine([]value{l, r}, coalesce) + " AS " + Name(key+"#_right#")
 			merged, helpers = append(merged, Name(key)+" AS "+mine.sql), append(helpers, Name(key))

@@ -20,6 +20,11 @@ test("Node.js runs on DuckDB", async () => {
   await assert.rejects(headrace.pipeline("select nope", { engine: "duckdb" }).run({ input }), { name: "PipelineError", message: /nope/ });
 });
 
+test("the steps after a pivot are a second query", async () => {
+  const steps = "pivot zip age | sort name";
+  assert.equal((await headrace.pipeline(steps, { engine: "duckdb" }).run({ input })).outputText, (await headrace.pipeline(steps).run({ input })).outputText);
+});
+
 test("an abort stops DuckDB", async () => {
   const rows = `k\n${"1\n".repeat(200_000)}`;
   const stop = new AbortController();
@@ -44,5 +49,6 @@ test("runDuckDB runs on DuckDB-WASM", async () => {
   const result = await engine.runDuckDB(db, STEPS, input, { files });
   assert.equal(result.outputText, native);
   assert.deepEqual(result.rows.map(({ zip, half }) => [zip, half]), [["010", 20.5], ["007", 15]]);
+  assert.equal((await engine.runDuckDB(db, "pivot k v | fill-null a=0.25", "n,k,v\n1,a,1.5\n2,b,3\n")).outputText, "n,a,b\n1,1.5,\n2,0.25,3\n");
   assert.equal((await engine.runDuckDB(db, "head 0", input)).outputText, "name,age,zip\n");
 });

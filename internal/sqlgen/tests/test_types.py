@@ -42,6 +42,7 @@ def run(steps, engine, data=DATA):
         'derive x="is_in(code, 7)" y="between(code, 6.7, 7.2)" z="n == \'003\'" w="if(n != 0, big + big - n, 1)"',
         'derive x="d + n" y="t - n" z="t - d" u="upper(s)" c="ceil(big)" | cast big=float',
         'derive x="n and true" y="not s" z="if(s, 1, 2)" | filter n',
+        "derive x=\"between('007', '2.6', 7)\"",
         "select A,N | lag A | group-agg N sum:A",
         "pivot n a | select 3,s | fill-null 3=0.25",
         'join dash.csv on n codec="csv nulls=-"',
@@ -77,6 +78,8 @@ def test_long_decimals_pass_through():
         ("derive a=coalesce(a,0) | derive n=len(a)", "a\n1.50\n", "types=a:string"),
         ("fill-null a=none", "a\n1.50\n", "types=a:string"),
         ("pivot k v | hash a", "a,k,v\n1.50,x,1\n", "after pivot"),
+        ("derive x=year(s)", DATA, "as dates"),
+        ("cast a=timestamp", DATA, "to int before"),
         ("jsonl | head", '{"a":1}\n{"a":"x"}\n', "types=a:string"),
     ],
 )

@@ -98,7 +98,7 @@ func simulate(t *testing.T, job *Job, partitions int) (o outcome, err error) {
 		if outline.IsDocument {
 			run(&Task{Role: Measures, Pieces: []*format.Piece{measured}}, nil)
 		}
-		report, out := run(&Task{Role: Runs, Partition: i, Pieces: []*format.Piece{{Input: i, Rows: rowsBefore}}}, nil)
+		report, out := run(&Task{Role: Runs, Partition: int64(i), Leads: i == 0, Pieces: []*format.Piece{{Input: i, Rows: rowsBefore}}}, nil)
 		sent, o.rowsIn, rowsBefore = append(sent, out...), o.rowsIn+report.RowsIn, rowsBefore+measured.Rows
 	}
 	for number, stage := range outline.Layout.Stages[1:] {
@@ -118,12 +118,13 @@ func simulate(t *testing.T, job *Job, partitions int) (o outcome, err error) {
 		}
 		sent = nil
 		for i, part := range parts {
-			_, out := run(&Task{Role: Runs, Stage: number + 1, Partition: i}, part)
+			_, out := run(&Task{Role: Runs, Stage: number + 1, Partition: int64(i), Leads: i == len(parts)/2}, part)
 			sent = append(sent, out...)
 		}
 	}
 	o.out = string(sent)
 	o.isUnordered = strings.Contains(job.Pipeline, "full") || strings.Contains(job.Pipeline, "compare") ||
+		strings.Contains(job.Pipeline, "pivot") && strings.Contains(job.Pipeline, "categories") ||
 		strings.Contains(job.Pipeline, "by=") && (strings.Contains(job.Pipeline, "top") || strings.Contains(job.Pipeline, "slice-m") || strings.Contains(job.Pipeline, "bottom"))
 	return o, err
 }
@@ -214,6 +215,8 @@ func TestChainsOfShufflesKeepTheOrderOfOneMachine(t *testing.T) {
 		"join names.csv on b | lag price by=name | unique a,name", "unique b | stack names.csv | unique b | sort c",
 		"sort -c | group-agg b avg:price min:a | group-agg sum:price_avg", "top 2 price by=b | head 3", "unique a | unpivot b c | head 9",
 		"filter \"a < 0\" | count", "head 2 by=c | union names.csv b | head 5", "unique a | skip 3 | pivot c price sum",
+		"lead price 2 by=b | unique a", "unique a | shift price type=lead by=c | head 9", "onehot c categories=0,1,2 | onehot price categories=0.0,1.1 unknown=other",
+		"select b,c,price | pivot c price last categories=2,0,1 | sort b", "group-agg std:price var:a", "unique a | group-agg c std:price var:a",
 	} {
 		for _, broadcast := range []int64{0, 1 << 20} {
 			job := &Job{Pipeline: "csv | " + steps + " | csv", Inputs: []string{"0", "1", "2"}, Gather: true, AllowSinglePartition: true, AllowFS: true, BroadcastBytes: broadcast}
@@ -233,14 +236,29 @@ func TestStages(t *testing.T) {
 			"stage 2, after a repartition by a: group-agg\nstage 3, after range partitioning: sort | csv\n",
 		"join in.csv on a | top 1 b | skip 1": "stage 1, on each part of the input: csv | join (file broadcast) | top (partial)\n" +
 			"stage 2, on one partition: top | skip | csv\n",
-		"lag a":                   "step lag: this step has to see all rows in one place",
-		"fill-down a":             "Run it for each key with by=, or allow one partition",
-		"unique a max_keys=5":     "Leave out max_keys=",
-		"top 1 a by=b | unique a": "step top: this step has to see all rows in one place, since unique depends",
+		"lead a by=b | onehot a categories=1,2":  "stage 2, after a repartition by b: lead | onehot | csv\n",
+		"derive c=1 | pivot a b categories=1,2":  "stage 2, after a repartition by c: pivot | csv\n",
+		"derive c=a/2 | onehot c categories=0.5": "stage 2, after a repartition by c: onehot | csv\n",
+		"group-agg std:a":                        "stage 1, on each part of the input: csv | group-agg (partial)\n",
+		"group-agg median:a":                     "Run it for each key with group_by=, or allow one partition",
+		"onehot a":                               "step onehot: this step has to see all rows in one place",
+		"lag a":                                  "step lag: this step has to see all rows in one place",
+		"fill-down a":                            "Run it for each key with by=, or allow one partition",
+		"unique a max_keys=5":                    "Leave out max_keys=",
+		"top 1 a by=b | unique a":                "step top: this step has to see all rows in one place, since unique depends",
 	} {
 		outline, err := (&Job{Pipeline: "csv | " + steps + " | csv", Inputs: []string{"in.csv"}, AllowFS: true, BroadcastBytes: 99}).Survey(t.Context(), catalog.New())
 		if got := fmt.Sprint(outline.Text, err); !strings.Contains(got, want) {
 			t.Errorf("%s gives\n%s\nwant\n%s", steps, got, want)
 		}
+	}
+}
+
+func TestAnInputWithNoColumnsNeedsNoPermission(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "empty.jsonl", nil)
+	write(t, "late.jsonl", []byte("{}\n{\"a\":1}\n{\"a\":1}\n"))
+	for _, name := range []string{"empty.jsonl", "late.jsonl"} {
+		compare(t, &Job{Pipeline: "jsonl batch_size=1 | unique | jsonl", Inputs: []string{name, name}, Gather: true}, 2)
 	}
 }

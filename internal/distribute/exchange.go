@@ -38,7 +38,7 @@ type outbox struct {
 	// class starts each rank. The rest is the partition's number, or the row's own rank where
 	// partitions are not in order, and then its number in the task.
 	class     byte
-	partition int
+	partition int64
 	byOwnRank bool
 	sent      int64
 }
@@ -87,9 +87,9 @@ func (o *outbox) ranks(b *column.Batch) (column.Vector, error) {
 		case o.byOwnRank && hasOwn && !own.Tags[row].IsNull():
 			rank = append(append(rank, inputRow), own.Bytes(row)...)
 		case o.byOwnRank:
-			rank = appendCount(append(rank, appendedRow), int64(o.partition))
+			rank = appendCount(append(rank, appendedRow), o.partition)
 		default:
-			rank = appendCount(append(rank, o.class), int64(o.partition))
+			rank = appendCount(append(rank, o.class), o.partition)
 		}
 		out.Close(row, column.Text, appendCount(rank, o.sent))
 		o.sent++

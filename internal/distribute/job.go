@@ -3,7 +3,9 @@ package distribute
 import (
 	"bytes"
 
+	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/catalog"
+	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/document"
 	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/plan"
@@ -57,6 +59,10 @@ func (j *Job) prepare(c *plan.Catalog) (*plan.Plan, engine.Options, error) {
 		return nil, options, err
 	}
 	if arrow := c.Codec("arrow"); j.Frame != nil && p.Document == nil {
+		if p.Source != nil && len(args.Stated(p.Source.Args)) > 0 {
+			return nil, options, p.Source.Blame(diag.Usage("a DataFrame is read by no codec, so these options would do nothing").
+				WithFix("Leave them out, and give them to the reader that makes the DataFrame."))
+		}
 		p.Source, p.Sink = plan.Default(arrow.Decoder), plan.Default(arrow.Encoder)
 	}
 	options.SpillDir = j.SpillDir

@@ -99,7 +99,8 @@ func runsAnywhere(link engine.Link) bool {
 }
 
 func (s *splitter) placeOnOne(i int, reason string) error {
-	if !s.job.AllowSinglePartition {
+	// With no columns, as from an empty file, a step has no key and there is nothing to share.
+	if !s.job.AllowSinglePartition && len(s.links[i].Binder.In) > 0 {
 		step := s.links[i].Step
 		return step.Blame(diag.Usage("this step %s", reason).WithFix("%s, or allow one partition with --allow-single-partition (allow_single_partition=True).", alternative(step.Args)))
 	}

@@ -25,8 +25,8 @@ import (
 type Outline struct {
 	Layout Layout `json:"layout"`
 	Text   string `json:"text"`
-	// Cuttable tells for each input whether its records end at line ends, unless they are quoted.
-	Cuttable []bool `json:"cuttable"`
+	// RecordEnds has for each input the bytes that end a record unless they are quoted, or none if it cannot be cut.
+	RecordEnds []string `json:"record_ends"`
 	// Files are the others that the pipeline reads.
 	Files []string `json:"files"`
 	Steps []string `json:"steps"`
@@ -43,7 +43,8 @@ type Outline struct {
 }
 
 // Survey reads the top of every input, binds the plan and splits it.
-func (j *Job) Survey(ctx context.Context, c *plan.Catalog) (*Outline, error) {
+func (j *Job) Survey(ctx context.Context, c *plan.Catalog) (_ *Outline, err error) {
+	defer func() { j.advise(err) }()
 	p, options, err := j.prepare(c)
 	if err != nil {
 		return nil, err
@@ -62,11 +63,11 @@ func (j *Job) Survey(ctx context.Context, c *plan.Catalog) (*Outline, error) {
 	var union format.Union
 	var source string
 	for _, found := range tops {
-		codec, isPlain := describeInput(found)
+		codec, end := describeInput(found, p.Source)
 		if o.Layout.Names = append(o.Layout.Names, found.Name); union.Grows(found.Schema) || source == "" {
 			o.Layout.Witnesses = append(o.Layout.Witnesses, found.Name)
 		}
-		o.Cuttable, source = append(o.Cuttable, isPlain), cmp.Or(source, codec)
+		o.RecordEnds, source = append(o.RecordEnds, end), cmp.Or(source, codec)
 	}
 	options.Inputs = j.witnesses(o.Layout.Witnesses)
 	options.Policy.Resolve = func(path string) (string, error) {
@@ -170,24 +171,38 @@ func (j *Job) addInputs(p *plan.Plan, options *engine.Options) error {
 }
 
 func refuseRowLimit(p *plan.Plan) error {
-	if p.Source == nil {
-		return nil
-	}
-	stated := args.Stated(p.Source.Args)
-	if slices.ContainsFunc(stated, func(m args.Member) bool { return m.Key == "n_max" }) {
+	if statedOn(p.Source, "n_max") != "" {
 		return p.Source.Blame(diag.Usage("n_max= counts the rows of all inputs in turn").WithFix("Use the step head, or limit in a document."))
 	}
 	return nil
 }
 
-// describeInput returns an input's codec, and whether it is plain lines. With one column a blank line's
-// meaning depends on what follows it.
-func describeInput(found engine.Found) (codec string, isPlain bool) {
+// statedOn returns the JSON of a codec's option, or nothing.
+func statedOn(codec *plan.Step, option string) string {
+	if codec != nil {
+		for _, m := range args.Stated(codec.Args) {
+			if m.Key == option {
+				return string(m.Value)
+			}
+		}
+	}
+	return ""
+}
+
+// describeInput returns an input's codec, and what ends its records if it is plain lines. With one column a
+// blank line's meaning depends on what follows it.
+func describeInput(found engine.Found, reader *plan.Step) (codec, recordEnd string) {
 	facts := map[string]any{}
 	for _, fact := range found.Facts {
 		facts[fact.Key] = fact.Value
 	}
 	codec, _ = facts["format"].(string)
 	isLines := codec == "jsonl" || codec == "text" || (codec == "csv" || codec == "tsv") && len(found.Schema) > 1
-	return codec, isLines && facts["compression"] == ""
+	switch lineEnd := statedOn(reader, "line_end"); {
+	case !isLines || facts["compression"] != "":
+		return codec, ""
+	case lineEnd == `"crlf"` || lineEnd == `"cr"`:
+		return codec, "\r\n" // a lone LF is data
+	}
+	return codec, "\n"
 }

@@ -30,9 +30,11 @@ const (
 
 // Task is one partition of one stage. It does the same however often it is tried.
 type Task struct {
-	Role      Role            `json:"role"`
-	Stage     int             `json:"stage"`
-	Partition int             `json:"partition"`
+	Role  Role `json:"role"`
+	Stage int  `json:"stage"`
+	// Partition orders the stage's tasks. Exactly one of them Leads: it does what is due once.
+	Partition int64           `json:"partition"`
+	Leads     bool            `json:"leads"`
 	Pieces    []*format.Piece `json:"pieces"`
 	// Copies are this machine's paths of the files that were broadcast.
 	Copies map[string]string `json:"copies"`
@@ -79,13 +81,25 @@ func (j *Job) Run(ctx context.Context, c *plan.Catalog, layout *Layout, task *Ta
 			}
 		}
 	}
-	cutter := &cutter{Task: task, stages: layout.Stages, inbox: &inbox{source: bufio.NewReaderSize(in, 64<<10)}}
+	cutter := &cutter{Task: task, stages: layout.Stages, allWarn: j.Frame != nil, inbox: &inbox{source: bufio.NewReaderSize(in, 64<<10)}}
 	options.Part = &engine.Part{Names: layout.Names, Cut: cutter.cut}
 	result, err := engine.Run(ctx, p, options)
-	if err != nil {
+	if task.Role == Deals && cutter.first != nil {
+		err = cutter.first.Blame(err)
+	}
+	if j.advise(err); err != nil {
 		return nil, err
 	}
 	report := &Report{result, make([]int64, len(p.Steps)+1), make([]int64, len(p.Steps)+1)}
+	if task.Role == Deals {
+		// What reading a lookup sets aside or warns of belongs to the step that asked for it.
+		report.Rejected[slices.Index(p.Steps, cutter.first)] = result.Quarantined
+	}
+	for _, w := range result.Warnings {
+		if j.advise(w.First); task.Role == Deals {
+			_ = cutter.first.Blame(w.First) // it changes the warning in place
+		}
+	}
 	for i, tally := range result.Tallies {
 		step := slices.Index(p.Steps, tally.Step)
 		if step < 0 {
@@ -103,17 +117,22 @@ type cutter struct {
 	*Task
 	stages []Stage
 	inbox  *inbox
+	// allWarn is set where an action may leave the leading task out, so that each has to give its warnings.
+	allWarn bool
+	// first is the stage's first step, if the task deals for it.
+	first *plan.Step
 }
 
 func (c *cutter) cut(links []engine.Link) (*engine.Cut, error) {
 	stage := c.stages[c.Stage]
-	cut := &engine.Cut{First: stage.First, End: stage.First, Quiet: c.Role != Runs || c.Stage+c.Partition > 0}
+	cut := &engine.Cut{First: stage.First, End: stage.First, Quiet: c.Role != Runs || c.Stage > 0 || !c.Leads && !c.allWarn}
 	switch c.Role {
 	case Measures:
 		cut.Last, cut.Follows = flow.Func(func(*flow.Task, *column.Batch) (*column.Batch, error) { return nil, nil }), true
 		return cut, nil
 	case Deals:
 		spread := links[stage.First].Spread
+		c.first = links[stage.First].Step
 		cut.Rows, cut.Last, cut.Follows = spread.Lookup, &outbox{key: spread.LookupKey, class: lookupRow}, true
 		return cut, nil
 	}
@@ -154,38 +173,49 @@ func (c *cutter) receive(stage Stage, link engine.Link) flow.Stream {
 	return c.inbox.stream(false, width, stage.Exchange == ByKey)
 }
 
-// shareSecondInput leaves it to the first partition to append a file's rows, and to report on a file that all read.
+// shareSecondInput leaves it to the leading task to append a file's rows, and to report on a file that all read.
 func (c *cutter) shareSecondInput(link engine.Link, out *outbox) {
-	if lookup := link.Spread.Lookup; lookup != nil && c.Partition > 0 {
-		lookup.Stream = unreported{lookup.Stream}
+	if lookup := link.Spread.Lookup; lookup != nil && !c.Leads {
+		lookup.Stream = unreported{lookup.Stream, c}
 	}
 	if link.Spread.Appends {
-		link.Operator = &appending{link.Operator, c.Partition == 0, out}
+		link.Operator = &appending{link.Operator, c, out}
 	}
 }
 
-type unreported struct{ flow.Stream }
+// dropReports forgets what the leading task reports too.
+func (c *cutter) dropReports(t *flow.Task) {
+	if !c.allWarn {
+		t.DropEvents(0)
+	}
+	t.Events = slices.DeleteFunc(t.Events, func(e flow.Event) bool { return e.Kind != flow.WarningEvent })
+}
+
+type unreported struct {
+	flow.Stream
+	task *cutter
+}
 
 func (u unreported) Next(t *flow.Task) (flow.Load, error) {
 	load, err := u.Stream.Next(t)
-	if t.DropEvents(0); load == nil {
+	if u.task.dropReports(t); load == nil {
 		return nil, err
 	}
 	return func(t *flow.Task) (*column.Batch, error) {
-		defer t.DropEvents(0)
+		defer u.task.dropReports(t)
 		return load(t)
 	}, nil
 }
 
 type appending struct {
 	flow.Operator
-	isFirst bool
-	out     *outbox
+	task *cutter
+	out  *outbox
 }
 
 func (a *appending) Start(t *flow.Task) error {
-	if !a.isFirst {
-		defer t.DropEvents(0)
+	if !a.task.Leads {
+		defer a.task.dropReports(t)
 	}
 	if starter, ok := a.Operator.(flow.Starter); ok {
 		return starter.Start(t)
@@ -194,7 +224,7 @@ func (a *appending) Start(t *flow.Task) error {
 }
 
 func (a *appending) Finish(t *flow.Task) (flow.Stream, error) {
-	if !a.isFirst {
+	if !a.task.Leads {
 		return nil, nil
 	}
 	a.out.class = appendedRow

@@ -114,7 +114,7 @@ func (s *chunks) Next(t *flow.Task) (flow.Load, error) {
 	if s.ended {
 		return nil, nil
 	}
-	if !s.counted {
+	if !s.counted && !s.Piece.Continues() {
 		s.counted = true
 		t.Count(flow.Anywhere, BytesIn, s.offset)
 	}

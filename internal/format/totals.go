@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"sync"
 
@@ -35,9 +36,10 @@ func totalLabel(b *column.Batch, row int) []byte {
 }
 
 // WatchTotals keeps a row of totals from being summed unnoticed with the rows above it.
-func (o *TotalOptions) WatchTotals(table *flow.Table) {
-	if o.Totals != "keep" {
-		table.Stream = &totals{Stream: table.Stream, schema: table.Schema, skip: o.Totals == "skip"}
+func (o *TotalOptions) WatchTotals(in *Input, table *flow.Table) {
+	piece := cmp.Or(in.Piece, &Piece{})
+	if o.Totals == "skip" || o.Totals != "keep" && piece.Below == 0 {
+		table.Stream = &totals{Stream: table.Stream, schema: table.Schema, skip: o.Totals == "skip", rows: int(piece.Above)}
 	}
 }
 

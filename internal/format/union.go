@@ -99,6 +99,9 @@ func mergeType(into, f *column.Field) {
 
 // Conform returns one input's rows under the union's columns, once the plan is bound to those.
 func (u *Union) Conform(t *flow.Task, in *Input, table *flow.Table) (*flow.Table, error) {
+	if in.Piece.Continues() {
+		defer t.DropEvents(len(t.Events))
+	}
 	fit, err := u.Fit(t, in.Name, table.Schema)
 	return &flow.Table{Schema: u.Schema, Stream: flow.Map(table.Stream, fit)}, err
 }

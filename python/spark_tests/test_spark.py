@@ -12,8 +12,10 @@ import sys
 import threading
 import warnings
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
+import pyarrow
 import pytest
 
 import headrace
@@ -45,7 +47,8 @@ def both(text, spark_options, **options):
 def summary(result):
     records = map(json.loads, result.stats.splitlines())
     totals = next(record for record in records if "rows_dropped" in record)
-    return {key: totals.get(key) for key in ["rows_in", "rows_out", "rows_dropped", "rows_quarantined", "rejects"]}
+    keys = ["rows_in", "rows_out", "bytes_in", "rows_dropped", "rows_added", "rows_quarantined", "rejects"]
+    return {key: totals.get(key) for key in keys}
 
 
 def parts(folder):
@@ -95,6 +98,12 @@ def test_only_a_file_whose_cuts_are_proved_is_split():
     assert quoted == Path("quoted.csv").read_text()
 
 
+def test_cuts_follow_the_stated_line_end_and_raise_no_warning():
+    Path("orders-1.csv").write_bytes(b"id,t,n\r\n" + b"Total,aaaa\nb\n,1\r\n" * 6 + b"x,c,2\r\n")
+    native, spread = both("csv line_end=crlf | derive n=n*2 | jsonl", {"split_bytes": 64}, strict=True)
+    assert spread.output == native.output and summary(spread) == summary(native)
+
+
 def test_a_fault_names_its_place_and_leaves_no_output():
     Path("in.csv").write_text("a,b\n" + '1,"x\ny"\n' + "1,x\n" * 500 + "oops,x\n")
     with pytest.raises(headrace.DataError) as caught:
@@ -122,6 +131,56 @@ DOCUMENT = {
     "sink": {"path": "-", "format": "csv"},
     "quarantine": {"path": "rejects.jsonl"},
 }
+
+
+def test_side_outputs_replace_nothing_that_is_read_or_written():
+    write_orders(1)
+    os.symlink("cities.csv", "link.csv")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    join = headrace.pipeline("join cities.csv on city", engine="spark")
+    document = headrace.pipeline(DOCUMENT, engine="spark")
+    for pipeline, paths, message in [
+        (join, {"errors_file": "orders-0.csv"}, "which the run reads"),
+        (join, {"errors_file": "link.csv"}, "which the run reads"),
+        (join, {"errors_file": "out", "output_dir": "out"}, "also the path of the output"),
+        (join, {"errors_file": "out/part-00000.csv", "output_dir": "out"}, "the output's own files"),
+        (join, {"output_file": "."}, "is a folder"),
+        (document, {"quarantine_file": "./orders-0.csv"}, "which the run reads"),
+        (document, {"quarantine_file": "a.csv", "output_file": "./a.csv"}, "also the path of the output"),
+        (document, {"quarantine_file": "a", "errors_file": "a"}, "also the path of the quarantine"),
+    ]:
+        with pytest.raises(headrace.PipelineError, match=message):
+            pipeline.run(input_files=["orders-*.csv"], allow_fs=True, **paths)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_quarantine_in_the_folder_is_kept_and_counts_a_lookups_rows():
+    Path("orders-1.csv").write_text("k,n\n1,5\n2,x\n")
+    Path("right.csv").write_text("k,m\n1,x\n1,7\n")
+    document = DOCUMENT | {
+        "source": {"path": "-", "format": "csv", "column_types": {"n": "int64"}},
+        "inputs": {"right": {"path": "right.csv", "column_types": {"m": "int64"}}},
+        "operations": [{"id": "both", "type": "join", "with": "right", "on": ["k"], "cardinality": "many_to_many"}],
+    }
+    options = {"output_dir": "out", "quarantine_file": "out/bad/rows.jsonl", "broadcast_bytes": 0, "partitions": 1}
+    native, spread = both(document, options)
+    assert summary(spread) == summary(native) and summary(native)["rows_quarantined"] == 2
+    assert sorted(Path("out/bad/rows.jsonl").read_bytes().splitlines()) == sorted(native.quarantine.splitlines())
+
+
+def test_overwrite_replaces_only_what_a_job_wrote():
+    Path("in.csv").write_text("a\n1\n")
+    run = partial(headrace.pipeline("csv", engine="spark").run, input_file="in.csv", output_dir="out", overwrite=True)
+    run(errors_file="out/errors.jsonl")
+    run()
+    assert sorted(os.listdir("out")) == ["_SUCCESS", "part-00000.csv"]
+    Path("out/notes.txt").write_text("mine")
+    with pytest.raises(headrace.PipelineError, match=r"notes\.txt, which no Headrace job wrote"):
+        run()
+    os.remove("out/notes.txt")
+    Path("out/_SUCCESS").write_text("")  # as Spark writes it
+    with pytest.raises(headrace.PipelineError, match="files that no Headrace job wrote"):
+        run()
 
 
 def test_killing_an_executor_changes_neither_rows_nor_counts(spark):
@@ -185,6 +244,60 @@ def test_transform(spark, caplog):
     assert "rejects_dir" in caplog.text
     with pytest.raises(headrace.PipelineError, match="depend on the data"):
         headrace.spark.transform(frame, "onehot customer", allow_single_partition=True)
+    with pytest.raises(headrace.PipelineError, match="read by no codec"):
+        headrace.spark.transform(frame, "csv nulls=c0 | unique customer")
+    assert headrace.spark.transform(frame, "csv | select id | csv").columns == ["id"]
+
+
+def ids(frame):
+    return sorted(row.id for row in frame.collect())
+
+
+def rejected(folder):
+    lines = [line for path in Path(folder).iterdir() for line in path.read_text().splitlines()]
+    return sorted(json.loads(line)["data"]["id"] for line in lines)
+
+
+@pytest.mark.parametrize("steps", ["stack x.csv", "unique id | stack x.csv"])
+def test_a_transform_does_not_depend_on_what_follows_it(spark, steps):
+    Path("x.csv").write_text("id\n100\n")
+    steps += " | quarantine 'id == 0 or id == 3'"
+    out = headrace.spark.transform(spark.range(0, 4, 1, 2), steps, allow_fs=True, partitions=2, rejects_dir="bad")
+    assert ids(spark.range(50, 51, 1, 1).union(out.coalesce(1)).union(out)) == [1, 1, 2, 2, 50, 100, 100]
+    assert rejected("bad/transform-0001") == [0, 3]
+
+
+def test_a_transform_of_no_partitions_still_appends(spark):
+    Path("x.csv").write_text("id\n100\n")
+    assert ids(headrace.spark.transform(spark.range(4).filter("false"), "stack x.csv", allow_fs=True)) == [100]
+
+
+def test_each_transform_and_partition_keeps_its_own_rejects(spark):
+    frame = spark.createDataFrame(pyarrow.table({"id": range(4)}))
+    for condition in "id == 0 or id == 3", "id == 1":
+        frame = headrace.spark.transform(frame, f"quarantine '{condition}'", rejects_dir="bad")
+    assert ids(frame.coalesce(1)) == [2]
+    assert [rejected(folder) for folder in sorted(Path("bad").iterdir())] == [[0, 3], [1]]
+
+
+def test_an_action_that_stops_early_still_warns_and_keeps_rejects(spark, caplog):
+    Path("x.jsonl").write_text('{"t":0}\n{"t":1}\nbad\n')
+    frame = spark.range(0, 30000, 1, 1).selectExpr("id", "if(id = 1, 'x', '1') t")
+    steps = "cast t=int | join x.jsonl on t | quarantine 'id == 0'"
+    out = headrace.spark.transform(frame, steps, rejects_dir="bad", allow_fs=True)
+    # Spark drops a bare sort below a join.
+    assert out.join(spark.range(9).hint("broadcast"), "id").take(2) == [(1, 0), (2, 1)]
+    assert rejected("bad/transform-0001") == [0]
+    assert sorted(message.split(":")[0] for message in caplog.messages) == [
+        'column "t", step cast',
+        "x.jsonl, line 3, step join",
+    ]
+
+
+def test_a_transform_takes_stated_categories(spark):
+    frame = spark.range(0, 4, 1, 2).selectExpr("id", "id % 2 k", "if(id < 2, 'a', 'b') s")
+    steps = "pivot s id sum categories=a,b | onehot k categories=0,1"
+    assert sorted(headrace.spark.transform(frame, steps, partitions=2).collect()) == [(0, 0, 2, 1, 0), (1, 1, 3, 0, 1)]
 
 
 def command(*arguments):

@@ -62,7 +62,7 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, separator byte) (*flow.
 		maxRows = *a.MaxRows
 	}
 	table := a.Table(text, schema, text.Stream(p, maxRows))
-	a.WatchTotals(table)
+	a.WatchTotals(in, table)
 	table.Facts = append(table.Facts, facts...)
 	return table, nil
 }

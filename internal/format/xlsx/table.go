@@ -65,7 +65,7 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, error) {
 		return nil, err
 	}
 	result := a.TableOf(in, "xlsx", a.Privacy, x.schema, x)
-	a.WatchTotals(result)
+	a.WatchTotals(in, result)
 	result.Facts = facts
 	return result, nil
 }

@@ -13,7 +13,7 @@ import (
 // merges reports whether every result follows from the results of parts, in any order.
 func (g *Grouping) merges() bool {
 	return !slices.ContainsFunc(g.results, func(w wanted) bool {
-		return !slices.Contains([]string{"count", "sum", "avg", "mean", "min", "max"}, w.name)
+		return !slices.Contains([]string{"count", "sum", "avg", "mean", "min", "max", "var", "std", "stddev"}, w.name)
 	})
 }
 
@@ -34,6 +34,11 @@ func (g *Grouping) halves() op.Halves {
 			second.results[i].start = func(s *state, _ *column.Reader) accumulator {
 				return mergedSums{w.start(s, &g.inputs[w.input]).(*sums)}
 			}
+		case "var", "std", "stddev":
+			first.results[i].start = func(s *state, in *column.Reader) accumulator {
+				return &spreadStates{spreads: w.start(s, in).(*spreads)}
+			}
+			second.results[i].start = func(s *state, in *column.Reader) accumulator { return mergedSpreads{w.start(s, in).(*spreads)} }
 		}
 	}
 	halves := op.Halves{First: first.Bind(false, keyed.Caps{Noun: "groups"}), Second: second.Bind(false, keyed.Caps{Noun: "groups"})}
@@ -73,6 +78,27 @@ func (s mergedSums) add(r *keyed.Rows, cells column.Vector) error {
 		if count := s.restOf(id).MergeState(cells.Bytes(int(row))); s.count != nil {
 			*s.count.of(id) += keys.Ordinal(count)
 		}
+	}
+	return nil
+}
+
+type spreadStates struct {
+	*spreads
+	state []byte
+}
+
+func (s *spreadStates) result(_ *flow.Task, id int) (column.Value, error) {
+	group := &s.of[id]
+	s.state = group.squares.AppendState(group.values.AppendState(s.state[:0]))
+	return column.Value{Tag: column.Text, Text: s.state}, nil
+}
+
+type mergedSpreads struct{ *spreads }
+
+func (s mergedSpreads) add(r *keyed.Rows, cells column.Vector) error {
+	for _, row := range r.Rows {
+		group := &s.of[r.IDs[row]]
+		group.squares.MergeState(group.values.MergeState(cells.Bytes(int(row))))
 	}
 	return nil
 }

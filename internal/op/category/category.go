@@ -98,7 +98,15 @@ func (o *Options) NewSet(b *op.Binder, source, target, most int) (*Set, error) {
 
 // Bound returns the set as a stage whose columns are schema.
 func (s *Set) Bound(schema column.Schema) op.Bound {
-	return op.Bound{Operator: s, Schema: schema, Lanes: 1, ReadsOnlyNamed: true}
+	bound := op.Bound{Operator: s, Schema: schema, Lanes: 1, ReadsOnlyNamed: true}
+	switch {
+	case !s.options.Declared():
+	case keyed.MayMergeSpellings(s.key) && s.key.Readers[0].Field.Type != column.TypeInt:
+		bound.Spread.Key = s.key // 1.1 has to meet 1.10 for the warning
+	default:
+		bound.Spread.Anywhere = true
+	}
+	return bound
 }
 
 func (s *Set) add(name string) {

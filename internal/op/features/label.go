@@ -35,7 +35,10 @@ func bindLabel(b *op.Binder, a *labelArgs) (op.Bound, error) {
 	schema, target := b.Result(column.Field{Type: column.TypeInt}, a.Result, b.In[source].Name+"_encoded")
 	if a.Capped() {
 		set, err := a.NewSet(b, source, target, keys.MaxKeys)
-		return set.Bound(schema), err
+		if err != nil {
+			return op.Bound{}, err
+		}
+		return set.Bound(schema), nil
 	}
 	// With no cap the categories may not fit in memory. So the first row of each is found and
 	// numbered, and its number filled down its group, by operators that spill.

@@ -64,7 +64,9 @@ func bindPivot(b *op.Binder, a *pivotArgs) (op.Bound, error) {
 		marked, _ := b.Scratch(column.TypeInt)
 		step := keyed.Appending(keys.NewEncoder(b.In, key), marked, group, keyed.FirstSeen)
 		step.Sorted, step.Noun = a.Sorted, "groups"
-		return keyed.BindAs(b, marked, step), nil
+		marking := keyed.BindAs(b, marked, step)
+		marking.Spread.Together, marking.Spread.Unordered = true, true
+		return marking, nil
 	}}
 	gather := func(b *op.Binder) (op.Bound, error) { return order.BindByIndex(b, group) }
 	if a.Sorted {

@@ -87,7 +87,9 @@ func (a *lagArgs) bind(b *op.Binder, suffix string) (op.Bound, error) {
 		return lookBack(b)
 	case a.Grouped():
 		// A group's next row may be the input's last, so all rows wait anyway.
-		return op.Chain(b, order.Reverse, lookBack, order.Reverse)
+		bound, err := op.Chain(b, order.Reverse, lookBack, order.Reverse)
+		bound.Spread = op.Spread{Key: key, Together: true}
+		return bound, err
 	}
 	ahead := &lookAhead{binder: b, source: reader.Index, target: target, offset: a.Offset, memory: memory.Holding{Account: b.Memory}}
 	return op.Bound{Operator: ahead, Schema: schema, Lanes: 1, ReadsOnlyNamed: true}, nil

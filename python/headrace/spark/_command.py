@@ -108,20 +108,18 @@ def _run(flags: argparse.Namespace) -> None:
     if flags.explain:
         print(job.outline["text"], end="")
         return
-    quarantine = job.outline["quarantine"] if job.outline["quarantine"] not in ("", "-") else None
+    given = {"output": output, "rejects": job.outline["quarantine"], "errors": flags.errors, "stats": flags.stats_json}
+    paths = {channel: None if path in ("", "-") else path for channel, path in given.items()}
     with plain_errors():
         spark = start_session(flags.master)
     # A task's fault comes back as a plain error, so Spark's own traces of it only hide that.
     spark.sparkContext.setLogLevel("OFF")
     try:
-        result = execute(job, output, quarantine, flags.errors, flags.overwrite, flags.split_bytes)
+        result = execute(job, paths, flags.overwrite, flags.split_bytes, flags.file)
     finally:
         spark.stop()
     sys.stdout.buffer.write(result.output + result.quarantine)
     sys.stdout.flush()
-    if flags.stats_json not in (None, "-"):
-        with open(flags.stats_json, "wb") as file:
-            file.write(result.stats)
     shows_stats = flags.stats_json == "-" or not flags.quiet and flags.stats_json is None
     sys.stderr.buffer.write(result.errors + (result.stats if shows_stats else b""))
     for warning in result.warnings:

@@ -26,6 +26,7 @@ from . import _task
 from ._task import Piece, Replies, Reply, Runner
 
 cloudpickle.register_pickle_by_value(_task)
+_PARTITION = "__headrace_partition"
 
 
 class SparkOptions(TypedDict, total=False):
@@ -132,28 +133,35 @@ class Launch:
     ) -> DataFrame:
         """Returns the last stage's rows. outputs are patterns for the names of the files that tasks write."""
         stages, runner = self.job.stages, self._runner
-        splits = self.spark.sparkContext.broadcast(source) if isinstance(source, list) else None
-        rows = self.tasks(len(source)) if isinstance(source, list) else source
+        splits = None
+        if isinstance(source, list):
+            splits, rows = self.spark.sparkContext.broadcast(source), self.tasks(len(source))
+        else:
+            # For a local table spark_partition_id is 0 throughout. The number 0 is left for the leading task.
+            rows = source.selectExpr("*", f"monotonically_increasing_id() + 1 AS {_PARTITION}")
+        side_outputs = {channel: name for channel, name in outputs.items() if channel != "output"}
         for number, stage in enumerate(stages):
-            side_outputs = {channel: name for channel, name in outputs.items() if channel != "output"}
             if stage["lookup"]:
-                deal = partial(runner.run, number, "deal", None, side_outputs, False)
-                rows = rows.union(self.tasks(1).mapInArrow(deal, _task.SHUFFLED))
+                rows = rows.union(self.tasks(1).mapInArrow(partial(runner.deal, number, side_outputs), _task.SHUFFLED))
             if number > 0:
-                # Spark runs no task after an empty shuffle, but headers and counts of nothing are still due.
-                rows = rows.union(self.tasks(1).selectExpr("0 AS hash", "X'' AS rank", "X'' AS row"))
-            if stage["exchange"] == "hash":
-                rows = rows.repartition(self.partitions, "hash")
-            elif stage["exchange"] == "range":
-                rows = rows.repartitionByRange(self.partitions, "rank")
-            elif stage["exchange"] == "single":
-                rows = rows.repartition(1)
-            if number > 0:
-                rows = rows.sortWithinPartitions("rank")
+                rows = self._shuffle(rows, stage["exchange"])
             is_last = number == len(stages) - 1
-            run = partial(runner.run, number, "run", splits, outputs if is_last else side_outputs, is_last)
-            rows = rows.mapInArrow(run, last_schema if is_last else _task.SHUFFLED)
+            files, schema = (outputs, last_schema) if is_last else (side_outputs, _task.SHUFFLED)
+            rows = rows.mapInArrow(partial(runner.run, number, splits, files, is_last), schema)
+            if number == 0 and splits is None and self.job.outline["files"]:
+                rows = rows.union(self.tasks(1).mapInArrow(partial(runner.lead, files, is_last), schema))
         return rows
+
+    def _shuffle(self, rows: DataFrame, exchange: str) -> DataFrame:
+        # The task that gets this row leads. It runs even with no other, since headers and counts of nothing are due.
+        rows = rows.union(self.tasks(1).selectExpr("0 AS hash", "X'' AS rank", "X'' AS row"))
+        if exchange == "hash":
+            rows = rows.repartition(self.partitions, "hash")
+        elif exchange == "range":
+            rows = rows.repartitionByRange(self.partitions, "rank")
+        else:
+            rows = rows.repartition(1)
+        return rows.sortWithinPartitions("rank").selectExpr("rank", "row", f"spark_partition_id() AS {_PARTITION}")
 
 
 @contextlib.contextmanager

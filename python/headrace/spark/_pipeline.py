@@ -15,11 +15,19 @@ from .._result import decoded
 from .._step import Path
 from . import _splits, _totals
 from ._job import Job, Launch, SparkOptions, plain_errors, session, text_of
-from ._outputs import Staged
+from ._outputs import Staged, refuse_sharing
 from ._task import Key, Reply
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+_NAMES = {
+    "output": "the output",
+    "rejects": "the quarantine",
+    "errors": "the errors file",
+    "samples": "the samples",
+    "stats": "the statistics",
+}
 
 
 @dataclass(frozen=True)
@@ -82,7 +90,8 @@ class SparkPipeline:
         output = _name(output_file if output_dir is None else output_dir)
         inputs = _inputs(input_file, input_files)
         job = Job(self._text, options, inputs=inputs, output=output or "", gather=output_dir is None)
-        return execute(job, output, _name(quarantine_file), _name(errors_file), overwrite, split_bytes)
+        paths = {"output": output, "rejects": _name(quarantine_file), "errors": _name(errors_file)}
+        return execute(job, paths, overwrite, split_bytes)
 
 
 def _name(path: Path | None) -> str | None:
@@ -98,44 +107,47 @@ def _inputs(input_file: Path | None, input_files: Sequence[Path] | None) -> list
 
 
 def execute(
-    job: Job, output: str | None, quarantine: str | None, errors: str | None, overwrite: bool, split_bytes: int | None
+    job: Job, given: dict[str, str | None], overwrite: bool, split_bytes: int | None, pipeline_file: str | None = None
 ) -> SparkResult:
-    outline, is_folder = job.outline, not job.settings["gather"]
+    """Runs a job. given has the paths of the channels in _NAMES."""
+    outline, output = job.outline, given["output"]
     if split_bytes is not None and split_bytes < 1:
         raise ValueError("split_bytes must be at least 1")
     if output and re.search(r"\{.+\}", os.path.basename(output)):
         raise PipelineError(
             "Spark does not split its output by key\n  Name a folder, and it gets a file for each task."
         )
-    paths = {"errors": errors, "samples": None}
-    if outline["quarantine"]:
-        paths["rejects"] = quarantine
-    # The output comes last, so that all else is in place when it is.
-    paths["output"] = output
-    beside = os.path.dirname(os.path.realpath(output)) if output else job.settings["dir"]
+    paths = {channel: given.get(channel) for channel in _NAMES if channel != "rejects" or outline["quarantine"]}
+    _check_outputs(job, paths, pipeline_file)
     with ExitStack() as cleanup, plain_errors():
         staged: dict[str, Staged] = {}
-        for channel, path in reversed(paths.items()):
+        for channel, path in paths.items():
             packing = next((end for end in (".gz", ".zst") if (path or "").rstrip("/").endswith(end)), "")
             if packing and channel == "rejects" and outline["quarantine_has_header"]:
                 raise PipelineError(
                     f"Spark cannot join a compressed CSV quarantine\n  Leave {packing} out, or write jsonl."
                 )
-            extension = (outline["extension"] if channel == "output" else "") + packing
-            staged[channel] = Staged(path, is_folder and channel == "output", extension, overwrite, beside)
+            if channel == "output":
+                is_folder = not job.settings["gather"]
+                staged[channel] = Staged(path, outline["extension"] + packing, None, is_folder, overwrite)
+            else:
+                staged[channel] = Staged(path, packing, staged["output"])
             cleanup.callback(staged[channel].discard)
-        patterns = {name: s.rows_pattern if name == "output" else s.side_pattern for name, s in staged.items()}
+        patterns = {name: staged[name].side_pattern for name in staged.keys() - {"output", "stats"}}
+        patterns["output"] = staged["output"].rows_pattern
         launch = Launch(job, session())
         cleanup.callback(launch.shared.unpersist)
         launch.chain(_splits.share(launch, split_bytes), patterns).collect()
         replies: dict[Key, Reply] = launch.replies.value
+        summary, stats = _totals.statistics(replies, outline["steps"] or [], bool(outline["quarantine"]))
+        staged["stats"].write(stats)
         for channel, parts in staged.items():
             if channel == "output":
                 parts.keep_only(_parts_with_rows(replies, len(job.stages) - 1, parts.rows_pattern))
             else:
                 parts.join(channel == "rejects" and outline["quarantine_has_header"])
-        held = {channel: staged[channel].commit() for channel in paths}
-    summary, stats = _totals.statistics(replies, outline["steps"] or [], bool(outline["quarantine"]))
+        # The output comes last, so that all else is in place when it is.
+        held = {channel: staged[channel].commit() for channel in reversed(staged)}
     warnings = [warn_of(warning) for warning in _totals.warnings(replies)]
     return SparkResult(
         output=held["output"],
@@ -149,7 +161,19 @@ def execute(
     )
 
 
+def _check_outputs(job: Job, paths: dict[str, str | None], pipeline_file: str | None) -> None:
+    """As on one machine, no two outputs share a path, and only the main one may replace a table that is read."""
+    taken = {pipeline_file: "the run reads"} if pipeline_file else {}
+    for channel, path in paths.items():
+        if path:
+            refuse_sharing(path, _NAMES[channel], taken)
+            taken[path] = f"is also the path of {_NAMES[channel]}"
+        if channel == "output":
+            for name in job.outline["layout"]["names"] + (job.outline["files"] or []):
+                taken[job.path_of(name)] = "the run reads"
+
+
 def _parts_with_rows(replies: dict[Key, Reply], last: int, pattern: str) -> set[str]:
     """An output with no rows keeps one part, for its columns."""
-    filled = [part for (stage, _, part), reply in replies.items() if stage == last and reply["arrived"][-1]]
-    return {pattern.format(partition=partition) for partition in filled or [0]}
+    rows = {key[2]: reply["arrived"][-1] for key, reply in replies.items() if key[:2] == (last, "run")}
+    return {pattern.format(partition=part) for part in [part for part in rows if rows[part]] or [min(rows)]}

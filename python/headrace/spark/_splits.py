@@ -26,8 +26,8 @@ def share(launch: Launch, split_bytes: int | None) -> list[list[Piece]]:
     even = max(1, -(-sum(sizes) // launch.partitions))
     limit = split_bytes or min(max(even, _SMALLEST_SPLIT), _LARGEST_SPLIT)
     files = [
-        _cut(number, path, size, limit) if is_cuttable else [_whole(number)]
-        for number, (path, size, is_cuttable) in enumerate(zip(paths, sizes, job.outline["cuttable"]))
+        _cut(number, path, size, limit, end.encode()) if end else [_whole(number)]
+        for number, (path, size, end) in enumerate(zip(paths, sizes, job.outline["record_ends"]))
     ]
     # Small files share a task, but there is no reason to leave cores idle.
     most = min(limit, even)
@@ -47,14 +47,16 @@ def _whole(number: int) -> Piece:
     return {"input": number, "start": 0, "end": 0}
 
 
-def _cut(number: int, path: str, size: int, limit: int) -> list[Piece]:
+def _cut(number: int, path: str, size: int, limit: int, record_end: bytes) -> list[Piece]:
     cuts, count = [0], -(-size // limit)
     if count < 2:
         return [_whole(number)]
     with open(path, "rb") as file:
         for part in range(1, count):
-            file.seek(max(size * part // count, cuts[-1]))
-            if file.readline(_LONGEST_SEARCH).endswith(b"\n") and file.tell() < size:
+            start = file.seek(max(size * part // count, cuts[-1]))
+            while (line := file.readline(start + _LONGEST_SEARCH - file.tell())) and not line.endswith(record_end):
+                pass
+            if line and file.tell() < size:
                 cuts.append(file.tell())
     if len(cuts) == 1:
         return [_whole(number)]
@@ -68,11 +70,12 @@ def _settle(pieces: list[Piece], replies: list[Reply]) -> bool:
     if len(pieces) > 1 and (is_unsafe or any(_UNSAFE_AT_A_CUT in found for found in codes[:-1])):
         pieces[:] = [_whole(pieces[0]["input"])]
         return False
-    line = 0
-    for piece, reply in zip(pieces, replies):
-        # A whole file's fault is raised when it runs.
-        (read,) = reply.get("pieces", [{"line": 0, "rows": 0}])
-        piece["line"], piece["own_rows"], line = line, read["rows"], line + read["line"]
+    # A whole file's fault is raised when it runs.
+    reads = [reply["pieces"][0] if "pieces" in reply else {"line": 0, "rows": 0} for reply in replies]
+    line, above, rows = 0, 0, sum(read["rows"] for read in reads)
+    for piece, read in zip(pieces, reads):
+        piece.update(line=line, own_rows=read["rows"], above=above, below=rows - above - read["rows"])
+        line, above = line + read["line"], above + read["rows"]
     return True
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import base64
 import contextlib
+import itertools
 import json
 import os
 import shutil
@@ -19,7 +20,7 @@ from functools import partial
 from typing import IO, Any, Callable
 
 import pyarrow
-from pyspark import SparkFiles, TaskContext
+from pyspark import SparkFiles
 from pyspark.accumulators import AccumulatorParam
 
 FAULT_MARK = "headrace-fault:"
@@ -27,6 +28,7 @@ SHUFFLED = "hash int, rank binary, row binary"
 _COUNT = "<i"
 
 Batches = Iterator[pyarrow.RecordBatch]
+Feed = Callable[[IO[bytes]], object]
 Reply = dict[str, Any]
 Piece = dict[str, int]
 Key = tuple[int, str, int]
@@ -61,7 +63,7 @@ def read_frames(stream: IO[bytes]) -> Batches:
 def write_frames(batches: Batches, stream: IO[bytes]) -> None:
     for batch in batches:
         if len(batch) and not batch.column("rank")[0].as_py():
-            batch = batch.slice(1)  # the row that keeps a shuffle from being empty sorts first
+            batch = batch.slice(1)  # the row that marks the leading task sorts first
         if not len(batch):
             continue
         stream.write(struct.pack(_COUNT, len(batch)))
@@ -76,11 +78,8 @@ def read_arrow(stream: IO[bytes]) -> Batches:
     yield from pyarrow.ipc.open_stream(stream)
 
 
-def write_arrow(batches: Batches, stream: IO[bytes], empty: bytes) -> None:
-    first = next(batches, None)
-    if first is None:
-        stream.write(empty)
-        return
+def write_arrow(batches: Batches, stream: IO[bytes]) -> None:
+    first = next(batches)
     with pyarrow.ipc.new_stream(stream, first.schema) as writer:
         writer.write_batch(first)
         for batch in batches:
@@ -100,7 +99,7 @@ def run_child(
     binary: str,
     request: dict[str, Any],
     reply: Reply,
-    feed: Callable[[IO[bytes]], None] | None = None,
+    feed: Feed | None = None,
     read: Callable[[IO[bytes]], Batches] = read_frames,
     files: dict[str, bytes] | None = None,
 ) -> Batches:
@@ -126,9 +125,7 @@ def run_child(
             reply.update(json.load(file))
 
 
-def _exchange(
-    child: subprocess.Popen[bytes], feed: Callable[[IO[bytes]], None] | None, read: Callable[[IO[bytes]], Batches]
-) -> Batches:
+def _exchange(child: subprocess.Popen[bytes], feed: Feed | None, read: Callable[[IO[bytes]], Batches]) -> Batches:
     assert child.stdin and child.stdout
     stdin, failures = child.stdin, []
 
@@ -198,24 +195,44 @@ class Runner:
         list(self._start({"role": "measure", "pieces": [piece]}, reply))
         return reply
 
-    def run(
-        self, stage: int, role: str, splits: Any, outputs: dict[str, str], is_last: bool, batches: Batches
-    ) -> Batches:
-        partition = TaskContext.get().partitionId() if role == "run" else 0
-        task: dict[str, Any] = {"role": role, "stage": stage, "partition": partition}
-        task.update({channel: name.format(**task) for channel, name in outputs.items()})
-        frame = self._shared.value[0]["job"].get("frame")
-        feed: Callable[[IO[bytes]], None] | None = None
-        if role == "run" and stage > 0:
-            feed = partial(write_frames, batches)
-        elif role == "run" and frame:
-            task["pieces"], feed = [{}], partial(write_arrow, batches, empty=base64.b64decode(frame))
-        elif role == "run":
-            task["pieces"] = splits.value[partition]
-        if feed is None:
-            list(batches)  # Spark reuses a Python worker only if it has read its input
+    def run(self, stage: int, splits: Any, outputs: dict[str, str], is_last: bool, batches: Batches) -> Batches:
+        """Carries a partition through a stage.
+
+        Its number is the last cell of its first row. Spark's number for the task will not do: a later union shifts
+        that, and a later coalesce gives many partitions one.
+        """
+        filled = (batch for batch in batches if len(batch))
+        if (first := next(filled, None)) is None:
+            return
+        partition = first.columns[-1][0].as_py()
+        rows = (batch.select(range(batch.num_columns - 1)) for batch in itertools.chain([first], filled))
+        task: dict[str, Any] = {"role": "run", "stage": stage, "partition": partition}
+        feed: Feed | None = None
+        if stage > 0:
+            task["leads"], feed = not first.column("rank")[0].as_py(), partial(write_frames, rows)
+        elif splits is None:
+            task["pieces"], feed = [{}], partial(write_arrow, rows)
+        else:
+            task["leads"], task["pieces"] = partition == 0, splits.value[partition]
+            list(rows)  # Spark reuses a Python worker only if it has read its input
+        yield from self._carry_out(task, outputs, is_last, feed)
+
+    def lead(self, outputs: dict[str, str], is_last: bool, batches: Batches) -> Batches:
+        """Does what is due once in a DataFrame's first stage, where any of the partitions may be empty."""
+        list(batches)
+        empty = base64.b64decode(self._shared.value[0]["job"]["frame"])
+        task = {"role": "run", "stage": 0, "partition": 0, "leads": True, "pieces": [{}]}
+        return self._carry_out(task, outputs, is_last, lambda stream: stream.write(empty))
+
+    def deal(self, stage: int, outputs: dict[str, str], batches: Batches) -> Batches:
+        list(batches)
+        return self._carry_out({"role": "deal", "stage": stage, "partition": 0}, outputs, False, None)
+
+    def _carry_out(self, task: dict[str, Any], outputs: dict[str, str], is_last: bool, feed: Feed | None) -> Batches:
+        files = {channel: name.format(**task) for channel, name in outputs.items()}
+        gives_arrow = is_last and "frame" in self._shared.value[0]["job"]
         reply: Reply = {}
-        yield from self._start(task, reply, feed=feed, read=read_arrow if frame and is_last else read_frames)
+        yield from self._start(task | files, reply, feed=feed, read=read_arrow if gives_arrow else read_frames)
         if "fault" in reply:
             raise TaskError(reply["fault"])
-        self._replies.add({(stage, role, partition): reply})
+        self._replies.add({(task["stage"], task["role"], task["partition"]): reply})

@@ -6,10 +6,13 @@ import base64
 import io
 import logging
 import os
+import re
+import shutil
 from typing import TYPE_CHECKING
 
 import pyarrow
 from pyspark.sql import DataFrame
+from pyspark.sql.functions import monotonically_increasing_id
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from .._errors import PipelineError
@@ -28,7 +31,7 @@ def transform(
 ) -> DataFrame:
     """Returns the DataFrame that some steps make of another. Like any, it is computed when an action asks.
 
-    Rows that the steps quarantine, and their other error records, go to a file for each task in rejects_dir.
+    Rows that the steps quarantine, and their other error records, go to a new folder in rejects_dir.
     Warnings go to the logger headrace.
     """
     empty = io.BytesIO()
@@ -41,8 +44,7 @@ def transform(
         )
     outputs = {}
     if rejects_dir is not None:
-        folder = os.path.abspath(os.fsdecode(rejects_dir))
-        os.makedirs(folder, exist_ok=True)
+        folder = _new_folder(os.path.abspath(os.fsdecode(rejects_dir)))
         outputs["errors"] = side_pattern(folder, "errors", ".jsonl")
         if job.outline["quarantine"]:
             extension = ".csv" if job.outline["quarantine_has_header"] else ".jsonl"
@@ -59,4 +61,26 @@ def transform(
 
     columns = pyarrow.ipc.open_stream(base64.b64decode(job.outline["columns"])).schema
     schema = from_arrow_schema(columns, prefer_timestamp_ntz=True)
-    return Launch(job, dataframe.sparkSession, log).chain(dataframe, outputs, schema)
+    return _by_whole_partitions(Launch(job, dataframe.sparkSession, log).chain(dataframe, outputs, schema))
+
+
+def _by_whole_partitions(rows: DataFrame) -> DataFrame:
+    """Holds a partition's rows back until its task has ended, since only then are its warnings and rejects given.
+
+    An action such as take would stop reading before that. The sort keeps the order, and the filter, which passes
+    every row, keeps Spark from dropping the sort as needless.
+    """
+    return rows.sortWithinPartitions(monotonically_increasing_id()).where(monotonically_increasing_id() >= 0)
+
+
+def _new_folder(parent: str) -> str:
+    """Makes a folder that no other transform has, numbered after all that are there."""
+    os.makedirs(parent, exist_ok=True)
+    taken = [int(found[1]) for name in os.listdir(parent) if (found := re.fullmatch(r"transform-(\d+)", name))]
+    folder = os.path.join(parent, f"transform-{max(taken, default=0) + 1:04}")
+    try:
+        os.mkdir(folder)
+    except FileExistsError:
+        return _new_folder(parent)
+    shutil.copymode(parent, folder)  # whoever may write there, such as the executors, may write here
+    return folder

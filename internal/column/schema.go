@@ -123,6 +123,11 @@ type Use struct {
 	Native any
 }
 
+// MayHoldNumbers reports whether the sample leaves room for cells that are read AsValues as numbers.
+func (f *Field) MayHoldNumbers() bool {
+	return f.Type.IsNumber() || f.Type == TypeUnknown || f.Mixed && !f.JSONOnly
+}
+
 // Named returns the field under another name.
 func (f Field) Named(name string) Field {
 	f.Name = name

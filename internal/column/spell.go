@@ -27,15 +27,24 @@ func (f *Field) AppendText(dst []byte, v Value) []byte {
 	case v.Tag == FineTime && f.Zone == nil && f.Zoneless:
 		return time.Unix(0, v.Bits).UTC().AppendFormat(dst, "2006-01-02T15:04:05.000000000")
 	case v.Tag == FineTime:
-		return time.Unix(0, v.Bits).In(cmp.Or(f.Zone, time.UTC)).AppendFormat(dst, time.RFC3339Nano)
+		return appendInZone(dst, time.Unix(0, v.Bits), cmp.Or(f.Zone, time.UTC))
 	case v.Tag != Timestamp:
 		return append(dst, v.Text...)
 	case f.Zone != nil:
-		return time.UnixMicro(v.Bits).In(f.Zone).AppendFormat(dst, time.RFC3339Nano)
+		return appendInZone(dst, time.UnixMicro(v.Bits), f.Zone)
 	case f.Zoneless:
 		return calendar.AppendDateTime(dst, v.Bits)
 	}
 	return calendar.AppendTimestamp(dst, v.Bits)
+}
+
+// appendInZone keeps the instant where an old offset has seconds, which RFC 3339 cannot spell.
+func appendInZone(dst []byte, instant time.Time, zone *time.Location) []byte {
+	local := instant.In(zone)
+	if _, seconds := local.Zone(); seconds%60 != 0 {
+		local = instant.In(time.FixedZone("", seconds-seconds%60))
+	}
+	return local.AppendFormat(dst, time.RFC3339Nano)
 }
 
 // Spell returns the cells with every one a span or a null. Cells that had no text become Text.

@@ -3,6 +3,7 @@ package expr
 import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/number"
 )
 
@@ -121,6 +122,8 @@ func compareVectors(b *column.Batch, x, y *column.Vector, holds Outcomes, orderi
 			found = order(x.Bits[row], y.Bits[row])
 		case tag.IsString() && other.IsString() && !ordering:
 			found = Less << column.Bit(string(x.Bytes(row)) == string(y.Bytes(row)))
+		case tag == column.JSON && other == column.JSON && !ordering:
+			found = Less << column.Bit(jsontext.FromCell(x.At(row)).Equals(jsontext.FromCell(y.At(row))))
 		default:
 			found = outcome(x.At(row), y.At(row))
 		}

@@ -20,7 +20,7 @@ var parsers = []*Function{
 	},
 	{
 		Name: "parse_date", Usage: "parse_date(s, format, ...)",
-		Summary: "Reads a date or timestamp by the first format that fits, with the codes of format_date; other text gives null and a warning.",
+		Summary: "Reads a date or timestamp by the first format that fits, with the codes of format_date but %G, %V and %u; other text gives null and a warning.",
 		Example: [2]string{"parse_date('31.3.24', '%d.%m.%y')", "2024-03-31"},
 		Params:  twoTexts, Variadic: true, Build: parseDate,
 	},

@@ -252,10 +252,8 @@ func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, firstCell
 		}
 	}
 	// A later cell in any other column is in the file's notation too.
-	var usual *number.Notation
-	if stated && (allowed[0].Point == ',' || o.Thousands != "") {
-		usual = allowed[0]
-	} else if marks.useComma() {
+	usual := o.statedNotation()
+	if usual == nil && marks.useComma() {
 		usual = allowed[slices.IndexFunc(allowed, func(n *number.Notation) bool { return n.Point == ',' })]
 	}
 	for i := range schema {
@@ -270,6 +268,30 @@ func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, firstCell
 		} else if f.Type == column.TypeString && f.Notation == nil && in.Separator != 0 && usual != nil && usual.Point == ',' {
 			f.Marks = column.CommaMarks
 		}
+	}
+}
+
+// statedNotation is nil where the options leave numbers plain.
+func (o *TypeOptions) statedNotation() *number.Notation {
+	allowed := o.numberNotations()
+	if o.Decimal != "," && o.Thousands == "" || len(allowed) == 0 {
+		return nil
+	}
+	return allowed[0]
+}
+
+// StateNotations applies the stated marks and date format to the strings of every field, nested ones too,
+// whatever the sample showed there. A format's own numbers stay plain.
+func (o *TypeOptions) StateNotations(fields []column.Field) {
+	for i := range fields {
+		f := &fields[i]
+		if f.Type.IsNumber() || f.Type == column.TypeString || f.Type == column.TypeUnknown {
+			f.Notation = cmp.Or(f.Notation, o.statedNotation())
+		}
+		if o.DateFormat != "" && f.Layouts == nil && !f.Type.IsNumber() {
+			f.Layouts = layoutsOf(string(o.DateFormat), []string{""})
+		}
+		o.StateNotations(f.Children)
 	}
 }
 

@@ -2,6 +2,7 @@ package format
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/calendar"
@@ -58,10 +59,20 @@ func (s *StatedTypes) UnmarshalJSON(object []byte) error {
 	return (*args.Mapping)(s).UnmarshalJSON(object)
 }
 
+// StatedType is column.ParseType with the types that only a key of JSON can be given.
+func StatedType(name string) (column.Type, error) {
+	for _, nested := range [...]column.Type{column.TypeList, column.TypeStruct} {
+		if strings.EqualFold(name, nested.String()) {
+			return nested, nil
+		}
+	}
+	return column.ParseType(name)
+}
+
 // Check implements args.Checker.
 func (s StatedTypes) Check() error {
 	for _, pair := range s {
-		if _, err := column.ParseType(pair.Value); err != nil {
+		if _, err := StatedType(pair.Value); err != nil {
 			return err
 		}
 	}
@@ -107,7 +118,10 @@ func (o *TypeOptions) Infer(t *flow.Task, in *Input, schema column.Schema, sampl
 			return err
 		}
 		f := &schema[index]
-		f.Type, _ = column.ParseType(stated.Value)
+		if f.Type, _ = StatedType(stated.Value); f.Type.IsNested() {
+			return diag.Usage("only JSON has columns of the type %s", f.Type).AtWord(stated.Value).
+				WithFix("Read JSON inside a cell with json-extract or json-flatten.")
+		}
 		f.Mostly, f.Mixed, f.Stated, onlyMarkers[index] = column.TypeUnknown, false, true, false
 	}
 	for i := range schema {

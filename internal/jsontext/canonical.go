@@ -34,3 +34,8 @@ func (v Value) AppendCanonical(dst []byte) []byte {
 	}
 	return Close(dst, v.Text[len(v.Text)-1])
 }
+
+// Equals reports whether two values have one canonical form.
+func (v Value) Equals(other Value) bool {
+	return bytes.Equal(v.Text, other.Text) || bytes.Equal(v.AppendCanonical(nil), other.AppendCanonical(nil))
+}

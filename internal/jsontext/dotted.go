@@ -75,38 +75,60 @@ func longestPrefix(fields []column.Field, name string) int {
 }
 
 // Cells returns the field's cell in each row, which is absent where the path leads nowhere.
+// There, a late key with the whole dotted name counts instead.
 func (d *Dotted) Cells(b *column.Batch) column.Vector {
 	parents, out := b.Cells(d.column), column.NewBuilder(b.Arena, b.Len)
-	var buf []byte
+	late, hasLate := b.HiddenCells(column.LateKeys)
+	var buf, object []byte
 	for row := range b.Len {
 		d.path.Find(FromCell(parents.At(row)), &buf).Put(out, row)
+		if !hasLate || out.Tags[row] != column.Absent || len(late.Bytes(row)) == 0 {
+			continue
+		}
+		for w := WalkLate(late.Bytes(row), &object); w.Next(); {
+			if string(w.Key.Content(&buf)) == d.Field.Name {
+				w.Value.Put(out, row)
+			}
+		}
 	}
 	return out.Vector
 }
 
-// Declare gives the field of a dotted name a type, and adds it if it is new. It reports whether
-// the name lies in a column of objects.
-func Declare(fields []column.Field, name string, stated column.Type) bool {
+// IsPath reports whether a name that is no column lies in one that holds objects or lists.
+func IsPath(fields []column.Field, name string) bool {
 	index := longestPrefix(fields, name)
-	if index < 0 || fields[index].Name == name {
-		return false
-	}
-	parent := &fields[index]
-	if parent.Type != column.TypeStruct && (parent.Type == column.TypeList || parent.Children == nil) {
-		return false
-	}
-	rest := name[len(parent.Name)+1:]
-	if !Declare(parent.Children, rest, stated) {
-		parent.Children, _ = column.Schema(parent.Children).With(nest(rest, parent.Children, stated))
-	}
-	return true
+	return index >= 0 && (fields[index].Type.IsNested() || fields[index].Children != nil)
 }
 
-// nest returns the field of a name, with a level for each dot unless a sibling has that very name.
-func nest(name string, siblings column.Schema, stated column.Type) column.Field {
-	key, rest, deeper := strings.Cut(name, ".")
-	if !deeper || siblings.Index(name) >= 0 {
-		return column.Field{Name: name, Type: stated}
+// Declare gives the field of a dotted name a type, and adds it and its parents where they are new.
+func Declare(fields []column.Field, name string, stated column.Type) []column.Field {
+	index := longestPrefix(fields, name)
+	if index < 0 {
+		key, _, _ := strings.Cut(name, ".")
+		index, fields = len(fields), append(fields, column.Field{Name: key})
 	}
-	return column.Field{Name: key, Type: column.TypeStruct, Children: []column.Field{nest(rest, nil, stated)}}
+	declareIn(&fields[index], strings.TrimPrefix(name, fields[index].Name), stated)
+	return fields
+}
+
+// declareIn takes the rest of a name, from its dot on.
+func declareIn(f *column.Field, rest string, stated column.Type) {
+	rest, deeper := strings.CutPrefix(rest, ".")
+	key, _, _ := strings.Cut(rest, ".")
+	isPlace := Path(nil).with(key)[0].place >= 0
+	switch {
+	case !deeper:
+		*f = column.Field{Name: f.Name, Type: stated}
+	case f.Type == column.TypeList && !isPlace: // a step that names it is told why
+	case f.Type == column.TypeList:
+		if len(f.Children) == 0 {
+			f.Children = []column.Field{{Name: "item"}}
+		}
+		declareIn(&f.Children[0], rest[len(key):], stated)
+	default:
+		if f.Type == column.TypeUnknown {
+			f.Type = column.TypeStruct
+		}
+		f.Children = Declare(f.Children, rest, stated)
+	}
 }

@@ -193,7 +193,7 @@ func (e *Encoder) WithoutNulls(b *column.Batch) []int32 {
 func (e *Encoder) Spellings(b *column.Batch) (marks []uint32) {
 	for i := range e.Readers {
 		r := &e.Readers[i]
-		if !r.Field.Type.IsNumber() && r.Field.Type != column.TypeUnknown {
+		if !r.Field.MayHoldNumbers() {
 			continue
 		}
 		values, _ := r.Read(b)

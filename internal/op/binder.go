@@ -9,6 +9,7 @@ import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/expr"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/selector"
 	"github.com/headrace/headrace/internal/spill"
@@ -47,7 +48,8 @@ type Binder struct {
 	KeepOrigin bool
 
 	// selectors are the lists that Columns resolved, and that may choose late keys.
-	selectors []Columns
+	selectors   []Columns
+	changesLate func(name []byte, value jsontext.Value) bool
 }
 
 // Conditional is an argument struct whose step only drops the rows that fail a condition, unless that is empty.

@@ -112,11 +112,21 @@ func lateType(value jsontext.Value) column.Type {
 	return column.TypeUnknown
 }
 
-// MayMissLateKeys reports whether the step resolved a selector that could have chosen a late key.
-func (b *Binder) MayMissLateKeys() bool { return len(b.selectors) > 0 }
+// MissLateKeys makes the run warn at each late key that the step would have changed, were it a column.
+func (b *Binder) MissLateKeys(changes func(name []byte, value jsontext.Value) bool) {
+	if b.In.MayHaveLateKeys() {
+		b.changesLate = changes
+	}
+}
 
-// WarnOfMissedKeys warns of the late keys that the step's selectors would have chosen.
+// MayMissLateKeys reports whether the step could have chosen or changed a late key.
+func (b *Binder) MayMissLateKeys() bool { return len(b.selectors) > 0 || b.changesLate != nil }
+
+// WarnOfMissedKeys warns of the late keys that the step would have chosen or changed.
 func (b *Binder) WarnOfMissedKeys(t *flow.Task, rows *column.Batch) {
+	if b.changesLate != nil {
+		WarnOfLateKey(t, rows, "so the step leaves it as it is", b.changesLate)
+	}
 	for _, list := range b.selectors {
 		WarnOfLateKey(t, rows, "so the selector leaves it out", list.LateChooser(b.In))
 	}

@@ -2,6 +2,8 @@ package jsonl
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/headrace/headrace/internal/column"
@@ -38,11 +40,12 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, codec string) (*flow.Ta
 	options := a.TypeOptions
 	// A document may declare a key that the sample lacks only where later rows could have it.
 	if !in.JSONSpellings || !p.sampledAll || len(schema) == 0 {
-		schema, options.Types = declare(schema, a.Types)
+		schema, options.Types = declare(schema, a.Types, in.JSONSpellings)
 	}
 	if err := options.Infer(t, in, schema, nil); err != nil {
 		return nil, err
 	}
+	options.StateNotations(schema)
 	p.schema, p.columns, p.stated = schema, make(map[string]int32, len(schema)), make([]bool, len(schema))
 	for _, stated := range options.Types {
 		index, _ := schema.Find(stated.Name)
@@ -54,16 +57,25 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, codec string) (*flow.Ta
 	return a.Table(text, schema, text.Stream(p, -1)), nil
 }
 
-// declare adds the stated keys that the sample lacks. It returns those of them that are not nested.
-func declare(schema column.Schema, types format.StatedTypes) (_ column.Schema, columns format.StatedTypes) {
+// declare adds the stated keys that the sample lacks. It returns the stated ones that are columns of plain values.
+// A dotted name is a path, unless it lies in no nested column and keys are known to have dots of their own.
+func declare(schema column.Schema, types format.StatedTypes, keysHaveDots bool) (_ column.Schema, columns format.StatedTypes) {
+	keysHaveDots = keysHaveDots || slices.ContainsFunc(schema, func(f column.Field) bool { return strings.Contains(f.Name, ".") })
 	for _, stated := range types {
-		if _, err := schema.Find(stated.Name); err != nil {
-			if kind, _ := column.ParseType(stated.Value); jsontext.Declare(schema, stated.Name, kind) {
-				continue
-			}
-			schema = append(schema, column.Field{Name: stated.Name})
+		kind, _ := format.StatedType(stated.Value)
+		index, err := schema.Find(stated.Name)
+		if err != nil && (jsontext.IsPath(schema, stated.Name) || !keysHaveDots && strings.Contains(strings.Trim(stated.Name, "."), ".")) {
+			schema = jsontext.Declare(schema, stated.Name, kind)
+			continue
 		}
-		columns = append(columns, stated)
+		if err != nil {
+			index, schema = len(schema), append(schema, column.Field{Name: stated.Name})
+		}
+		if !kind.IsNested() {
+			columns = append(columns, stated)
+		} else if schema[index].Type != kind {
+			schema[index] = column.Field{Name: schema[index].Name, Type: kind}
+		}
 	}
 	return schema, columns
 }

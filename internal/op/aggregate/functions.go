@@ -60,7 +60,11 @@ func ofType(t column.Type) func(column.Field) column.Field {
 func sameField(in column.Field) column.Field { return in }
 
 func listOf(in column.Field) column.Field {
-	return column.Field{Type: column.TypeList, Children: []column.Field{{Name: "item", Type: in.Type, Children: in.Children}}}
+	item := column.Field{Name: "item", Type: in.Type, Children: in.Children}
+	if in.Type == column.TypeString {
+		item.Marks = column.TextFrom("", in).Marks
+	}
+	return column.Field{Type: column.TypeList, Children: []column.Field{item}}
 }
 
 var functions = []function{

@@ -41,6 +41,11 @@ func (s *Step) bind(b *op.Binder, a *callArgs) (op.Bound, error) {
 		return op.Bound{}, err
 	}
 	o.results = arrowconv.ImportSchema(o.bound.Schema())
+	for i := range o.results {
+		if o.results[i].Type == column.TypeString {
+			o.results[i].Marks = column.TextFrom("", b.In...).Marks
+		}
+	}
 	schema := o.results
 	if o.isLateral() {
 		schema = beside(b.In, o.results)

@@ -4,6 +4,7 @@ import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/expr"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/op/audit"
@@ -31,9 +32,21 @@ func bindTrim(b *op.Binder, a *trimArgs) (op.Bound, error) {
 			}})
 		}
 	}
+	if len(a.Columns) == 0 {
+		b.MissLateKeys(hasOuterSpace)
+	}
 	bound := edited(nil, nil, edits)
 	bound.Infallible = true
 	return bound, err
+}
+
+func hasOuterSpace(_ []byte, value jsontext.Value) bool {
+	if !value.IsString() {
+		return false
+	}
+	text := value.Content(new([]byte))
+	start, end := expr.SpaceBounds(text)
+	return end-start < len(text)
 }
 
 func trimmed(a *memory.Arena, cells column.Vector) (out column.Vector) {

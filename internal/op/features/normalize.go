@@ -33,6 +33,8 @@ type scale struct {
 	low, high number.Num
 	sum       number.Sum
 	spread    number.Spread
+	// base is taken from every number first, where they are integers too long for a float.
+	base number.Num
 }
 
 func bindNormalize(b *op.Binder, a *normalizeArgs) (op.Bound, error) {
@@ -86,9 +88,20 @@ func (s *scale) measure(b *column.Batch) {
 		if s.spread.Count == 0 || number.Compare(x, s.high) > 0 {
 			s.high = x
 		}
+		if s.spread.Count == 0 && x.Scale == 0 && (x.Bits > 1<<53 || x.Bits < -1<<53) {
+			s.base = x
+		}
+		x = s.rebased(x)
 		s.sum.Add(x)
 		s.spread.Add(x.Float64())
 	}
+}
+
+func (s *scale) rebased(x number.Num) number.Num {
+	if s.base.Bits == 0 {
+		return x
+	}
+	return distance(x, s.base)
 }
 
 func (s *scale) apply(b *column.Batch, zscore bool) column.Vector {
@@ -104,6 +117,8 @@ func (s *scale) apply(b *column.Batch, zscore bool) column.Vector {
 	for row, tag := range values.Tags {
 		switch {
 		case tag.IsNull():
+		case varies && zscore:
+			out.SetNum(row, number.Div(distance(s.rebased(values.Num(row)), origin), unit))
 		case varies:
 			out.SetNum(row, number.Div(distance(values.Num(row), origin), unit))
 		default:
@@ -133,7 +148,7 @@ func (s *scale) change(log *audit.Log, method string) audit.Change {
 			return audit.Event("normalize", "value_changed", "normalize_"+method).With("column", field.Name).With("method", method).
 				With("row", row).With("before", log.Cell(index, field, before)).With("after", log.Cell(index, nil, after)).
 				With("count", s.spread.Count).With("min", figure(s.low)).With("max", figure(s.high)).
-				With("mean", figure(number.FromFloat(s.sum.Mean()))).With("stddev", figure(number.FromFloat(s.spread.Deviation())))
+				With("mean", figure(number.FromFloat(s.base.Float64()+s.sum.Mean()))).With("stddev", figure(number.FromFloat(s.spread.Deviation())))
 		},
 	}
 }

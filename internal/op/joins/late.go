@@ -75,3 +75,34 @@ func warning(warn func(t *flow.Task, b *column.Batch)) op.Stage {
 
 // warnOfSortedKey is for sorted=true, since late keys have no place in the order.
 func warnOfSortedKey(t *flow.Task, b *column.Batch) { op.WarnOfLateKeys(t, b, "the sorted key") }
+
+// withLateKeys adds a lookup's late keys to those of the rows that they were joined to.
+// One that a row has too gets _right, as a column would.
+func withLateKeys(b *column.Batch, more column.Vector) column.Vector {
+	own, ok := b.HiddenCells(column.LateKeys)
+	if !ok {
+		return more
+	}
+	out := column.NewBuilder(b.Arena, b.Len)
+	var members, object, name []byte
+	taken := map[string]bool{}
+	for row := range b.Len {
+		if members = append(members[:0], own.Bytes(row)...); len(members) == 0 || len(more.Bytes(row)) == 0 {
+			out.PutText(row, column.Text, append(members, more.Bytes(row)...))
+			continue
+		}
+		clear(taken)
+		for w := jsontext.WalkLate(own.Bytes(row), &object); w.Next(); {
+			taken[string(w.Key.Content(&name))] = true
+		}
+		for w := jsontext.WalkLate(more.Bytes(row), &object); w.Next(); {
+			for name = w.Key.AppendContent(name[:0]); taken[string(name)]; {
+				name = append(name, "_right"...)
+			}
+			taken[string(name)] = true
+			members = append(append(column.AppendJSONString(append(members, ','), name), ':'), w.Value.Text...)
+		}
+		out.PutText(row, column.Text, members)
+	}
+	return out.Vector
+}

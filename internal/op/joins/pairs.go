@@ -132,24 +132,6 @@ func (m *matching) combine(b *column.Batch, left []int32, ix *index, right []int
 	return out
 }
 
-// withLateKeys adds a lookup's late JSON members to those of the rows that they were joined to.
-func withLateKeys(b *column.Batch, more column.Vector) column.Vector {
-	own, ok := b.HiddenCells(column.LateKeys)
-	if !ok {
-		return more
-	}
-	out := column.NewBuilder(b.Arena, b.Len)
-	for row := range b.Len {
-		first, second := own.Bytes(row), more.Bytes(row)
-		members := append(out.Open(len(first)+len(second)+1), first...)
-		if len(first) > 0 && len(second) > 0 {
-			members = append(members, ',')
-		}
-		out.Close(row, column.Text, append(members, second...))
-	}
-	return out.Vector
-}
-
 // alone returns lookup rows that matched nothing, with their keys in the input's key columns.
 func (m *matching) alone(a *memory.Arena, ix *index, rows []int32) *column.Batch {
 	b := column.Unpack(a, ix.rows.Gather(a, rows), len(m.stored))

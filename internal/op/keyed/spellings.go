@@ -10,9 +10,7 @@ import (
 	"github.com/headrace/headrace/internal/op"
 )
 
-func isNumberKey(r column.Reader) bool {
-	return r.Field.Type.IsNumber() || r.Field.Type == column.TypeUnknown
-}
+func isNumberKey(r column.Reader) bool { return r.Field.MayHoldNumbers() }
 
 func isFractionKey(r column.Reader) bool { return isNumberKey(r) && r.Field.Type != column.TypeInt }
 

@@ -34,8 +34,8 @@ func allFigures(percentages []int64) []figure {
 		counted("complete_rate", column.TypeFloat, 0, (*summary).completeRate),
 		counted("sum", column.TypeFloat, needsSum, (*summary).total),
 		located("avg", needsSum, (*summary).mean),
-		located("min", needsRange, func(s *summary) column.Value { return s.least }),
-		located("max", needsRange, func(s *summary) column.Value { return s.most }),
+		located("min", needsRange, func(s *summary) column.Value { return s.finest(s.least, s.earliest) }),
+		located("max", needsRange, func(s *summary) column.Value { return s.finest(s.most, s.latest) }),
 		moment("var", 2, func(m moments, count int64) float64 { return nearest(m.variance(count)) }),
 		moment("stddev", 2, func(m moments, count int64) float64 { return number.Root(m.variance(count)) }),
 		quantile("median", 50),
@@ -86,10 +86,19 @@ func located(name string, needs needs, point func(s *summary) column.Value) figu
 	}}
 }
 
+func (s *summary) finest(point, time column.Value) column.Value {
+	if s.isTimes() && time.Tag == column.FineTime {
+		return time
+	}
+	return point
+}
+
 // likeCells turns microseconds back into the column's dates or timestamps.
 func (s *summary) likeCells(point column.Value) column.Value {
 	if !s.isTimes() {
 		return point
+	} else if point.Tag == column.FineTime {
+		return column.Value{Tag: column.Text, Text: s.field.AppendText(nil, point)}
 	}
 	exact := exactly(point)
 	moment := calendar.Moment{Micros: new(big.Int).Div(exact.Num(), exact.Denom()).Int64(), HasClock: s.kinds.Load()&sawTimestamps != 0}

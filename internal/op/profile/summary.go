@@ -47,6 +47,8 @@ type summary struct {
 	spread         spread
 	sample         sample
 	distinct       distinct
+	// earliest and latest are least and most with their nanoseconds, or else zero.
+	earliest, latest column.Value
 }
 
 func (s *summary) isNumbers() bool { return s.kinds.Load() == sawNumbers }
@@ -67,6 +69,7 @@ func (s *summary) add(a *memory.Arena, cells column.Vector, wanted needs, firstR
 	}
 	if wanted&^needsDistinct != 0 && present > 0 && (s.isNumbers() || s.isTimes()) {
 		if kinds != sawNumbers {
+			s.addTimes(values)
 			values = asMicros(a, values)
 		}
 		s.addNumbers(a, values, wanted, firstRow)
@@ -104,6 +107,30 @@ func survey(values column.Vector) (kinds uint32, present int) {
 		}
 	}
 	return kinds, values.Len() - values.Count(column.Null) - values.Count(column.Absent)
+}
+
+func (s *summary) addTimes(times column.Vector) {
+	var earliest, latest column.Value
+	widen := func(v column.Value) {
+		if v.Tag.IsTime() && (!earliest.Tag.IsTime() || column.Compare(v, earliest) < 0) {
+			earliest = v
+		}
+		if v.Tag.IsTime() && (!latest.Tag.IsTime() || column.Compare(v, latest) > 0) {
+			latest = v
+		}
+	}
+	for row, tag := range times.Tags {
+		if bits := times.Bits[row]; tag == earliest.Tag && tag == latest.Tag && tag.IsTime() {
+			earliest.Bits, latest.Bits = min(earliest.Bits, bits), max(latest.Bits, bits)
+		} else {
+			widen(times.At(row))
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	widen(s.earliest)
+	widen(s.latest)
+	s.earliest, s.latest = earliest, latest
 }
 
 func asMicros(a *memory.Arena, times column.Vector) column.Vector {

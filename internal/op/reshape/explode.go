@@ -2,6 +2,7 @@ package reshape
 
 import (
 	"bytes"
+	"iter"
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
@@ -38,13 +39,17 @@ func bindExplode(b *op.Binder, a *explodeArgs) (op.Bound, error) {
 		if len(reader.Field.Children) > 0 {
 			piece = reader.Field.Children[0]
 		}
+	} else if reader.Field.Type == column.TypeUnknown && b.In.MayHaveLateKeys() {
+		piece.Type = column.TypeUnknown // it may hold lists of anything
 	}
 	schema, _ := b.In.With(piece.Named(reader.Field.Name))
 	e, delimiter := &expansion{expansionCaps: a.expansionCaps}, a.Delimiter.Bytes()
 	return e.bind(schema, func(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 		var p *pieces
 		if cells, _ := reader.Read(b); isList {
-			p = listItems(b, cells)
+			p = listItems(b, cells, nil)
+		} else if cells.Count(column.JSON) > 0 {
+			p = listItems(b, cells, delimiter)
 		} else {
 			p = cutPieces(b, cells, delimiter)
 		}
@@ -67,20 +72,22 @@ type pieces struct {
 	counts  []int64
 }
 
-// newPieces has room for a piece after each delimiter.
-func newPieces(b *column.Batch, cells column.Vector, delimiter []byte) *pieces {
+// newPieces has room for a piece after each of the delimiters.
+func newPieces(b *column.Batch, cells column.Vector, delimiters ...[]byte) *pieces {
 	most := b.Len
-	for row, tag := range cells.Tags {
-		if tag.IsSpan() {
-			most += bytes.Count(cells.Bytes(row), delimiter)
+	for _, delimiter := range delimiters {
+		for row, tag := range cells.Tags {
+			if tag.IsSpan() && len(delimiter) > 0 {
+				most += bytes.Count(cells.Bytes(row), delimiter)
+			}
 		}
 	}
 	return &pieces{column.NewBuilder(b.Arena, most), memory.Scratch[int32](b.Arena, most)[:0], memory.Scratch[int64](b.Arena, b.Len)}
 }
 
-// listItems leaves a cell that is no list as it is.
-func listItems(b *column.Batch, cells column.Vector) *pieces {
-	p := newPieces(b, cells, []byte{','})
+// listItems also cuts text, if there is a delimiter. It leaves any other cell as it is.
+func listItems(b *column.Batch, cells column.Vector, delimiter []byte) *pieces {
+	p := newPieces(b, cells, []byte{','}, delimiter)
 	for row := range b.Len {
 		cell, first := cells.At(row), len(p.sources)
 		if jsontext.FromCell(cell).IsArray() {
@@ -88,6 +95,11 @@ func listItems(b *column.Batch, cells column.Vector) *pieces {
 				items.Value.Put(p.Builder, len(p.sources))
 			}
 			cell = column.NullValue
+		} else if delimiter != nil && cell.Tag.IsSpan() && cell.Tag != column.JSON {
+			for start, end := range cuts(cell.Text, delimiter) {
+				p.PutText(len(p.sources), column.Text, cell.Text[start:end])
+				p.sources = append(p.sources, int32(row))
+			}
 		}
 		if len(p.sources) == first {
 			p.Put(first, cell)
@@ -98,6 +110,20 @@ func listItems(b *column.Batch, cells column.Vector) *pieces {
 	return p
 }
 
+// cuts yields the bounds of each piece, without its outer blanks.
+func cuts(text, delimiter []byte) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for at := 0; at == 0 || at < len(text); {
+			piece, _, _ := bytes.Cut(text[at:], delimiter)
+			start, end := column.BlankBounds(piece)
+			if !yield(at+start, at+end) {
+				return
+			}
+			at += len(piece) + len(delimiter)
+		}
+	}
+}
+
 func cutPieces(b *column.Batch, texts column.Vector, delimiter []byte) *pieces {
 	p := newPieces(b, texts, delimiter)
 	p.Data = texts.Data
@@ -105,13 +131,11 @@ func cutPieces(b *column.Batch, texts column.Vector, delimiter []byte) *pieces {
 		if tag.IsSpan() {
 			tag = column.Text
 		}
-		text, first := texts.Bytes(row), len(p.sources)
-		for at := 0; at == 0 || at < len(text); {
-			piece, _, _ := bytes.Cut(text[at:], delimiter)
-			start, end := column.BlankBounds(piece)
+		first := len(p.sources)
+		for start, end := range cuts(texts.Bytes(row), delimiter) {
 			p.Set(len(p.sources), tag, texts.Bits[row])
-			p.Narrow(len(p.sources), at+start, at+end)
-			p.sources, at = append(p.sources, int32(row)), at+len(piece)+len(delimiter)
+			p.Narrow(len(p.sources), start, end)
+			p.sources = append(p.sources, int32(row))
 		}
 		p.counts[row] = int64(len(p.sources) - first)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/jsontext"
 	"github.com/headrace/headrace/internal/keys"
 	"github.com/headrace/headrace/internal/memory"
 	"github.com/headrace/headrace/internal/op"
@@ -25,6 +26,9 @@ var fillDown = &op.Decl[fillDownArgs]{
 		key, err := a.Key(b)
 		if err != nil {
 			return op.Bound{}, err
+		}
+		if len(a.Columns) == 0 {
+			b.MissLateKeys(func(_ []byte, value jsontext.Value) bool { return value.Kind != jsontext.Null })
 		}
 		columns, err := b.Columns(a.Columns)
 		return BindFillDown(b, key, columns), err

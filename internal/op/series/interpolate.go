@@ -132,5 +132,7 @@ func (f *gapFiller) fill() kept {
 	if sum, fits := number.Add(left, right); fits && leftFits && rightFits && sum.Scale != number.Float {
 		return kept{number.Div(sum, number.Int(steps)), true}
 	}
-	return kept{number.FromFloat(from.Float64() + float64((to.Float64()-from.Float64())*(float64(f.done)/float64(steps)))), true}
+	// The distance between halves cannot overflow.
+	start, distance := float64(from.Float64()/2), float64(to.Float64()/2)-float64(from.Float64()/2)
+	return kept{number.FromFloat(2 * (start + float64(distance*(float64(f.done)/float64(steps))))), true}
 }

@@ -84,7 +84,7 @@ func count(q *query, a *arguments) {
 
 func frequency(q *query, a *arguments) {
 	keys := a.explicitColumns()
-	texts := each(keys, q.textOf)
+	texts := each(keys, q.respelled)
 	if len(keys) > 1 {
 		texts = []string{"concat_ws(chr(1), " + list(each(texts, func(text string) string { return "coalesce(" + text + `, '\N')` })) + ")"}
 	}

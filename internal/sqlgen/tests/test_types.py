@@ -134,3 +134,7 @@ def test_arrow_types_come_back():
     native, lowered = (headrace.pipeline("head", engine=e).to_arrow(input=table) for e in ("native", "duckdb"))
     assert lowered.schema == native.schema
     assert repr(lowered.to_pylist()) == repr(table.to_pylist())
+
+
+def test_frequency_only_respells_its_values():
+    assert run("frequency p", "duckdb", "p\n1.50\n2\n1.50\n") == "value,count\n1.5,2\n2,1\n"

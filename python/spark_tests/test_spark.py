@@ -267,6 +267,12 @@ def test_a_transform_does_not_depend_on_what_follows_it(spark, steps):
     assert rejected("bad/transform-0001") == [0, 3]
 
 
+def test_a_transform_keeps_names_with_dots(spark):
+    frame = spark.range(3).selectExpr("id AS `a.b`", "id AS `c``d`")
+    out = headrace.spark.transform(frame, "filter 'a.b > 1' | derive n=a.b*2")
+    assert [row.asDict() for row in out.collect()] == [{"a.b": 2, "c`d": 2, "n": 4}]
+
+
 def test_a_transform_of_no_partitions_still_appends(spark):
     Path("x.csv").write_text("id\n100\n")
     assert ids(headrace.spark.transform(spark.range(4).filter("false"), "stack x.csv", allow_fs=True)) == [100]

@@ -137,8 +137,10 @@ class Launch:
         if isinstance(source, list):
             splits, rows = self.spark.sparkContext.broadcast(source), self.tasks(len(source))
         else:
+            # Spark would take a name with a dot for a path, so tasks get the names from the job.
+            rows = source.toDF(*(f"c{index}" for index in range(len(source.columns))))
             # For a local table spark_partition_id is 0 throughout. The number 0 is left for the leading task.
-            rows = source.selectExpr("*", f"monotonically_increasing_id() + 1 AS {_PARTITION}")
+            rows = rows.selectExpr("*", f"monotonically_increasing_id() + 1 AS {_PARTITION}")
         side_outputs = {channel: name for channel, name in outputs.items() if channel != "output"}
         for number, stage in enumerate(stages):
             if stage["lookup"]:

@@ -211,7 +211,9 @@ class Runner:
         if stage > 0:
             task["leads"], feed = not first.column("rank")[0].as_py(), partial(write_frames, rows)
         elif splits is None:
-            task["pieces"], feed = [{}], partial(write_arrow, rows)
+            names = pyarrow.ipc.open_stream(self._empty_frame()).schema.names
+            named = (pyarrow.RecordBatch.from_arrays(batch.columns, names) for batch in rows)
+            task["pieces"], feed = [{}], partial(write_arrow, named)
         else:
             task["leads"], task["pieces"] = partition == 0, splits.value[partition]
             list(rows)  # Spark reuses a Python worker only if it has read its input
@@ -220,9 +222,11 @@ class Runner:
     def lead(self, outputs: dict[str, str], is_last: bool, batches: Batches) -> Batches:
         """Does what is due once in a DataFrame's first stage, where any of the partitions may be empty."""
         list(batches)
-        empty = base64.b64decode(self._shared.value[0]["job"]["frame"])
         task = {"role": "run", "stage": 0, "partition": 0, "leads": True, "pieces": [{}]}
-        return self._carry_out(task, outputs, is_last, lambda stream: stream.write(empty))
+        return self._carry_out(task, outputs, is_last, lambda stream: stream.write(self._empty_frame()))
+
+    def _empty_frame(self) -> bytes:
+        return base64.b64decode(self._shared.value[0]["job"]["frame"])
 
     def deal(self, stage: int, outputs: dict[str, str], batches: Batches) -> Batches:
         list(batches)

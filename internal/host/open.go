@@ -25,7 +25,9 @@ type openParams struct {
 	Compression  string   `json:"compression"`
 	// OutputFile is written all or nothing, in place of the main channel.
 	OutputFile string `json:"output_file"`
-	// QuarantineFile appears together with it, in place of a document's quarantine channel.
+	// OutputName is what the host will call the main channel's bytes, which a codec may go by.
+	OutputName string `json:"output_name"`
+	// QuarantineFile appears together with OutputFile, in place of a document's quarantine channel.
 	QuarantineFile string `json:"quarantine_file"`
 	// InputFormat and OutputFormat name codecs that replace the pipeline's own.
 	InputFormat  string `json:"input_format"`
@@ -114,7 +116,7 @@ func openRun(c *call, params *openParams) (any, error) {
 
 func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
 	options := engine.Options{
-		Catalog: c, Dir: params.Dir, Threads: params.Threads, Strict: params.Strict,
+		Catalog: c, Dir: params.Dir, Threads: params.Threads, Strict: params.Strict, OutputName: params.OutputName,
 		Policy: &engine.Policy{AllowFS: params.AllowFS, AllowRulesFile: params.AllowRulesFile, Root: params.WorkspaceRoot},
 	}
 	options.Follow, options.SpillDir = params.Follow, params.SpillDir

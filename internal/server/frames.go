@@ -16,8 +16,8 @@ var allowed = map[string][]string{
 	"compile": {"pipeline"},
 	"outline": {"pipeline"},
 	"sql":     {"pipeline"},
-	"open":    {"pipeline", "input_files", "files", "preview", "allow_blocking", "strict"},
-	"step":    {"handle", "name", "finish"},
+	"open":    {"pipeline", "input_files", "output_name", "files", "preview", "allow_blocking", "strict"},
+	"step":    {"handle", "name", "finish", "text"},
 	"close":   {"handle"},
 }
 

@@ -33,7 +33,7 @@ func NewFault(err error) *Fault {
 	if f := newTransformFault(err); f != nil {
 		return f
 	}
-	e := diag.From(err)
+	e := explainAbsent(diag.From(err))
 	f := &Fault{
 		Kind: [...]string{diag.KindData: "data", diag.KindUsage: "pipeline", diag.KindSystem: "system"}[e.Kind],
 		Text: e.Error(), Reason: e.Message, Fix: e.Fix, File: e.File, Line: e.Line, Column: e.Column, Step: e.Step,

@@ -22,6 +22,9 @@ type Point struct {
 	schema column.Schema
 	wanted int
 	top    bool
+	whole  bool
+	// ended, if set, is called after the last row.
+	ended func()
 	// tallies count each column's values.
 	tallies []map[string]*Frequency
 }
@@ -52,7 +55,7 @@ const (
 
 func (p *Point) show(rows int, top bool) { p.wanted, p.top = rows, top }
 
-// tap returns a step that passes all rows on, and that no later head stops.
+// tap returns a step that passes all rows on.
 func (p *Point) tap() *plan.Step {
 	return plan.Default(&op.Decl[struct{}]{Name: "preview", Contract: op.Stateless(op.Stable), Bind: func(b *op.Binder, _ *struct{}) (op.Bound, error) {
 		p.schema, p.Columns = b.In, make([]Column, len(b.In))
@@ -62,7 +65,7 @@ func (p *Point) tap() *plan.Step {
 				p.tallies = append(p.tallies, map[string]*Frequency{})
 			}
 		}
-		return op.Bound{Operator: p, Ordered: true, WholeInput: true, Infallible: true, ReadsOnlyNamed: p.wanted == 0 && !p.top}, nil
+		return op.Bound{Operator: p, Ordered: true, WholeInput: p.whole, Infallible: true, ReadsOnlyNamed: p.wanted == 0 && !p.top}, nil
 	}})
 }
 
@@ -122,6 +125,9 @@ func cut(text []byte) []byte {
 
 // Finish implements flow.Finisher.
 func (p *Point) Finish(*flow.Task) (flow.Stream, error) {
+	if p.ended != nil {
+		p.ended()
+	}
 	for i, tally := range p.tallies {
 		var top []Frequency
 		for _, f := range tally {

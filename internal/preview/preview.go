@@ -12,6 +12,7 @@ import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/pipe"
 	"github.com/headrace/headrace/internal/plan"
 )
@@ -28,6 +29,8 @@ type Request struct {
 	Then string `json:"then"`
 	// Top asks for each column's most frequent values.
 	Top bool `json:"top"`
+	// Whole reads the sample to its end, where a head would stop a run.
+	Whole bool `json:"whole"`
 }
 
 // Preview is filled in by a run, as far as that gets. Read it when the run has ended.
@@ -38,6 +41,8 @@ type Preview struct {
 	Points []*Point `json:"points"`
 	// Shown is the point that has the rows.
 	Shown int `json:"shown"`
+	// Partial is set once the sample has been read, if the input may have more.
+	Partial bool `json:"partial"`
 }
 
 const mostRows = 10_000
@@ -72,12 +77,17 @@ func New(pipeline string, r Request, c *plan.Catalog) (*plan.Plan, *Preview, err
 		p.Steps = sample.Steps
 	}
 	for i := range len(steps) + 1 {
-		point := &Point{}
+		point := &Point{whole: r.Whole}
+		if i == 0 {
+			point.ended = func() { v.Partial = r.Sample > 0 && point.Count == r.Sample }
+		}
 		if i == v.Shown {
 			point.show(r.Rows, r.Top)
 		}
 		if i > 0 {
-			p.Steps = append(p.Steps, steps[i-1])
+			step := *steps[i-1]
+			step.Decl = sampled{step.Decl.(op.Operation), v}
+			p.Steps = append(p.Steps, &step)
 		}
 		v.Points, p.Steps = append(v.Points, point), append(p.Steps, point.tap())
 	}

@@ -1,22 +1,35 @@
 // The files that are open. One is the input, and the pipeline may name the others.
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 
+import { codecWords, folder } from "./catalog";
 import { sharedEngine } from "./engine/connect";
 import { run } from "./engine/run";
 import type { Input } from "./engine/types";
+import { isReader } from "./pipeline/names";
 import { readAs } from "./pipeline/outline";
-import { changeTab, text } from "./pipeline/tabs";
+import { changeTab, tabs, text } from "./pipeline/tabs";
 import { type Sample, samples } from "./samples";
 
 export const input = signal<Input>();
 /** The browser's files. */
 export const opened = signal<Input[]>([]);
 
+/** What a pipeline may name. Of two files with one name, the one from the input's own place counts, as it does for the command. */
+export const nameable = computed(() => {
+  const { blob, sampleFiles = [] } = input.value ?? {};
+  const all = blob ? [...sampleFiles, ...opened.value, ...folder.value] : [...folder.value, ...opened.value];
+  return [...Map.groupBy(all, ({ name }) => name).values()].map(([first]) => first);
+});
+
+const inputOf = (blob: File): Input => ({ name: blob.name, size: blob.size, blob });
+
 function keep(files: File[]): Input[] {
-  const added = files.map((blob) => ({ name: blob.name, size: blob.size, blob }));
+  const added = files.map(inputOf);
   opened.value = [...opened.value.filter(({ name }) => !added.some((file) => file.name === name)), ...added];
   return added;
 }
+
+const isOfSample = (dsl: string): boolean => samples.some(({ pipeline }) => pipeline === dsl);
 
 let choosing = new AbortController();
 
@@ -26,8 +39,9 @@ export async function choose(file: Input): Promise<void> {
   const detected = await run(sharedEngine(), { pipeline: "", input: file, lookups: [], signal, preview: { sample: 1 } }).catch(() => undefined);
   if (signal.aborted) return;
   // A sample's steps would not fit another file.
-  if (samples.some(({ pipeline, files }) => pipeline === text.value && files[0].name !== file.name)) changeTab({ dsl: "" });
-  await readAs(String(detected?.preview?.facts?.format ?? "csv"));
+  if (isOfSample(text.value) && !file.sampleFiles) changeTab({ dsl: "" });
+  const format = String(detected?.preview?.facts?.format ?? "csv");
+  await Promise.all(tabs.value.map(({ id }) => readAs(format, id)));
   input.value = file;
 }
 
@@ -38,7 +52,7 @@ export function openFiles(files: File[]): void {
 export const addLookups = (files: File[]): void => void keep(files);
 
 export function openSample({ files, pipeline }: Sample): void {
-  const untouched = !text.value.includes("|") || samples.some((sample) => sample.pipeline === text.value);
-  if (untouched) changeTab({ dsl: pipeline });
-  openFiles(files.map(({ name, make }) => new File([make()], name)));
+  if (["", ...codecWords(isReader)].includes(text.value.trim()) || isOfSample(text.value)) changeTab({ dsl: pipeline });
+  const [first, ...others] = files.map(({ name, make }) => inputOf(new File([make()], name)));
+  void choose({ ...first, sampleFiles: [first, ...others] });
 }

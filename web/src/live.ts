@@ -1,11 +1,11 @@
 // The preview that follows the text, the input and the selected step.
-import type { HeadraceError } from "@client/errors";
+import { DataError, type HeadraceError } from "@client/errors";
 import { batch, effect, signal } from "@preact/signals";
 
 import { sharedEngine } from "./engine/connect";
 import { type Outcome, run } from "./engine/run";
 import type { Column, Input, Preview, PreviewRequest } from "./engine/types";
-import { input, opened } from "./inputs";
+import { input, nameable, opened } from "./inputs";
 import { type Outline, outline, outlineOf, pointAfter } from "./pipeline/outline";
 import { selected, text } from "./pipeline/tabs";
 
@@ -23,7 +23,7 @@ export const shownRows = signal(200);
 /** The last good preview of the input. */
 export const live = signal<Live>();
 /** What is wrong with a text. */
-export const fault = signal<{ text: string; error: HeadraceError }>();
+export const fault = signal<{ text: string; error: HeadraceError; mayBeTheSample: boolean }>();
 /** Why the input gives no rows at all. */
 export const unreadable = signal<HeadraceError | "not a table">();
 export const busy = signal(false);
@@ -50,14 +50,23 @@ export function followEdits(): void {
   });
 }
 
-function preview(pipeline: string, file: Input, request: PreviewRequest, signal: AbortSignal): Promise<Outcome> {
-  return run(sharedEngine(), { pipeline, input: file, lookups: opened.peek(), signal, preview: { sample: SAMPLE_ROWS, ...request } });
+/** Reads on past a head, to count and show the rows before it. What goes wrong only out there is left out, as a run would never meet it. */
+async function preview(pipeline: string, file: Input, request: PreviewRequest, signal: AbortSignal): Promise<Outcome> {
+  const read = (whole: boolean): Promise<Outcome> =>
+    run(sharedEngine(), { pipeline, input: file, lookups: nameable.peek(), signal, preview: { sample: SAMPLE_ROWS, whole, ...request } });
+  const all = await read(true);
+  const metTrouble = all.fault ? all.fault instanceof DataError : !request.then && !request.top && all.warnings.length + all.records.count > 0;
+  if (!metTrouble) return all;
+  const asRun = await read(false);
+  return all.fault ? asRun : { ...asRun, preview: all.preview };
 }
 
 async function refresh(pipeline: string, file: Input, stage: number | undefined, rows: number, signal: AbortSignal): Promise<void> {
   let cut = await outlineOf(pipeline).catch((): Outline => ({ text: pipeline, stages: [] }));
   let outcome = await preview(pipeline, file, { rows, steps: stage === undefined ? undefined : pointAfter(cut, stage) }, signal);
   const error = outcome.fault;
+  // Such as a check of a sum, or a column of a pivot, that later rows may set right.
+  const mayBeTheSample = outcome.preview?.partial === true && !error?.line;
   const keepsLast = error !== undefined && live.value?.input === file;
   if (error && !keepsLast && !hasRows(outcome)) {
     // With no preview of this file to keep, its own rows stand in.
@@ -68,7 +77,7 @@ async function refresh(pipeline: string, file: Input, stage: number | undefined,
   const isTable = looksLikeTable(outcome);
   batch(() => {
     busy.value = false;
-    fault.value = error && { text: pipeline, error };
+    fault.value = error && { text: pipeline, error, mayBeTheSample };
     if (keepsLast) return;
     unreadable.value = isTable ? undefined : (outcome.fault ?? "not a table");
     live.value = isTable ? { ...outcome, preview: outcome.preview!, input: file, outline: cut } : undefined;

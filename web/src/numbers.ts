@@ -8,11 +8,21 @@ export function bytes(size: number): string {
   return `${scaled.toFixed(power > 0 && scaled < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
 }
 
-/** Shortens a figure of a profile or a chart, and leaves a date as it is. */
+/** Shortens a figure of a profile or a chart, and leaves a date as it is. Four digits, such as a year, get no comma. */
 export function rounded(figure: string | null | undefined): string {
-  if (!figure || Number.isNaN(Number(figure))) return figure ?? "–";
-  const number = Number(figure);
-  return number.toLocaleString("en-US", Math.abs(number) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 });
+  if (!figure || !/^-?[\d.]+(e[-+]?\d+)?$/i.test(figure)) return figure ?? "–";
+  const size = Math.abs(Number(figure));
+  // A float this large does not know its last digits.
+  const isRough = size > Number.MAX_SAFE_INTEGER && /e/i.test(figure);
+  const digits: Intl.NumberFormatOptions = isRough ? { notation: "scientific" } : size < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 };
+  // As text, a long number keeps all its digits.
+  return new Intl.NumberFormat("en-US", { ...digits, useGrouping: "min2" }).format(figure as `${number}`);
+}
+
+/** Spells all the ticks of an axis in one way. */
+export function tickLabels(ticks: number[]): string[] {
+  const notation = ticks.some((tick) => Math.abs(tick) >= 1e4) ? "compact" : "standard";
+  return ticks.map((tick) => tick.toLocaleString("en-US", { notation, maximumSignificantDigits: 12, useGrouping: "min2" }));
 }
 
 export const percent = (share: number): string => `${(100 * (Number.isFinite(share) ? share : 0)).toFixed(2)}%`;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -94,7 +94,7 @@ async function withTheKeyboard(user, page) {
   await user.field("Pipeline text").press("ControlOrMeta+End");
   for (const [typed, completion] of [[" | filt", "filter"], [' "Bod', "Body Mass (g)"], [' > 5000" | select Spe', "Species"], [",Isl", "Island"]]) {
     await page.keyboard.type(typed);
-    await user.sees(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled) [aria-selected]", completion);
+    await user.sees(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled) li:first-child", completion);
     await page.keyboard.press("Tab");
   }
   await user.settled("61 rows × 2 columns");
@@ -151,6 +151,8 @@ scene("a workbook is dropped, and saved as Parquet", "server", async (user) => {
   await user.sees(".detected", "XLSX");
   await user.field("Output format").selectOption("parquet");
   assert.match(await user.downloadLikeCommand(folder), /^PAR1/);
+  await user.field("Output format").selectOption("arrow");
+  assert.match(await user.downloadLikeCommand(folder), /^ARROW1/);
 });
 
 scene("a wrong pipeline is underlined, and keeps the last good preview", "server", async (user, page) => {
@@ -240,6 +242,92 @@ scene(
   },
   { link: `#dsl=${encodeURIComponent("csv | select n")}` },
 );
+
+scene("a name means the file beside the input", "server", async (user, page) => {
+  writeFileSync(join(folder, "sales{id}.csv"), "customer\nC001\n");
+  writeFileSync(join(folder, "customers.csv"), "customer,from\nC001,folder\n");
+  await page.getByText("Shop orders").click();
+  await user.settled("755 rows");
+  await user.drop("customers.csv", "customer,from\nC001,browser\n");
+  await user.settled("1 row");
+  await user.choose("sales{id}.csv");
+  await user.sees(".current-file", "sales");
+  await user.write("csv | join customers.csv on customer");
+  await user.sees(".problem.warning", "reads the one in the served folder");
+  assert.equal(await user.downloadLikeCommand(folder), "customer,from\nC001,folder\n");
+});
+
+scene("each tab keeps its steps, its reader's options and its undo history", "server", async (user, page) => {
+  const holds = (pipeline) => page.waitForFunction((text) => document.querySelector(".cm-content").textContent === text, pipeline);
+  await user.drop("a.csv", "id\n1\n");
+  await user.settled("1 row");
+  await user.write("csv types=id:string |");
+  await page.keyboard.type(" ");
+  await user.sees(".cm-tooltip-autocomplete", "filter");
+  await page.keyboard.press("Enter");
+  await page.keyboard.insertText("head 2");
+  assert.match(await user.pipeline(), /^csv types=id:string \| +head 2$/);
+
+  await user.click("New pipeline");
+  await user.write("filter id > 0");
+  await page.locator(".block-head", { hasText: "filter" }).click();
+  await user.sees(".form", "its form cannot show");
+  await user.click("Recipes");
+  await user.click("cardinality");
+  await user.sees("[aria-selected=true]", "cardinality");
+  await user.drop("b.jsonl", '{"id":1}\n{"id":2}\n{"id":3}\n');
+  await user.sees(".current-file", "b.jsonl");
+  await user.click("Pipeline 1", "tab");
+  await user.settled("2 rows");
+  await user.sees(".cm-line", /^jsonl \|/);
+  await user.choose("a.csv");
+  await user.sees(".cm-line", /^csv types=id:string \|/);
+
+  await user.click("Close Pipeline 1");
+  await holds("filter id > 0");
+  await user.field("Pipeline text").press("ControlOrMeta+z");
+  await holds("csv types=id:string");
+});
+
+scene("the preview tells the faults of a run from those of its own sample", "server", async (user, page) => {
+  await user.drop("late.csv", `v\n${"1\n".repeat(15_000)}x\n${"1\n".repeat(15_000)}`);
+  await user.settled("20,000 rows");
+  await user.write('csv types=v:int | filter "v > 0" | head 5');
+  await user.settled("5 rows");
+  await user.write('csv | count | assert "count > 25000"');
+  await user.sees("[role=alert]", "may succeed");
+  await user.write('csv types=v:int | filter "v > 0"');
+  await user.sees("[role=alert]", "line 15,002");
+  assert.doesNotMatch(await page.locator("[role=alert]").textContent(), /may succeed/);
+});
+
+scene("what cannot be read or shown is explained", "static", async (user, page) => {
+  const names = Array.from({ length: 61 }, (_, i) => `c${i}`);
+  const path = join(folder, "wide.csv");
+  writeFileSync(path, `${names}\n${["1", "2", "x"].map((cell) => `${cell}${",0".repeat(60)}\n`).join("")}1\n`);
+  await user.field("Choose a file").setInputFiles(path);
+  await user.settled("4 rows");
+  await user.write("csv | join nope.csv on c0");
+  await user.sees("[role=alert]", "No open file is named nope.csv");
+  await user.write("csv | xlsx");
+  await user.sees("[role=alert]", "The WebAssembly engine has no xlsx");
+
+  await user.write("csv types=c0:int");
+  await user.addStep("select");
+  await user.click("Show all 61 columns");
+  await user.click("c60");
+  await user.click("c0");
+  await user.click("Profile", "tab");
+  await user.sees('.card[aria-label="c0"]', "“x” on line 4 is no int");
+  await user.write(`csv | select c0 | quarantine "c0 == 'x'"`);
+  await user.saved("Download");
+  await user.sees(".notice", "1 row was quarantined");
+
+  writeFileSync(path, "c0\n1\n");
+  utimesSync(path, 0, 1);
+  await user.write("csv");
+  await user.sees("[role=alert]", "wide.csv has changed");
+});
 
 scene("a run shows its progress, and can be cancelled", "static", async (user, page) => {
   // The file's second slice never arrives, so the run cannot end by itself.

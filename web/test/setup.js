@@ -8,10 +8,18 @@ import { createServer } from "node:http";
 import { basename, extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+import { buildSync } from "esbuild";
+
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY = join(ROOT, "node/dist/bin", `${process.platform}-${process.arch}`, "headrace");
 const WASM = join(ROOT, "node/dist/headrace.wasm");
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm" };
+
+/** Imports a module of the app that needs no page. */
+export function source(path) {
+  const [bundle] = buildSync({ entryPoints: [join(ROOT, "web/src", path)], bundle: true, format: "esm", write: false }).outputFiles;
+  return import(`data:text/javascript,${encodeURIComponent(bundle.text)}`);
+}
 
 export async function startServer(folder) {
   const child = spawn(BINARY, ["serve", "--port", "0", "--data", folder], { stdio: ["ignore", "pipe", "inherit"] });
@@ -71,6 +79,11 @@ export class User {
       [name, Buffer.from(bytes).toString("base64")],
     );
     await this.page.dispatchEvent(".top", "drop", { dataTransfer });
+  }
+
+  async choose(name) {
+    await this.page.getByTitle("Choose another file").click();
+    await this.page.locator("dialog .files button", { hasText: name }).last().click();
   }
 
   async addStep(name) {

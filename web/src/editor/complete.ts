@@ -1,10 +1,10 @@
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 
-import { declarationOf, declarations, folder } from "../catalog";
-import { opened } from "../inputs";
+import { declarationOf, declarations } from "../catalog";
+import { nameable } from "../inputs";
 import { columnsAt } from "../live";
 import { isCodec, isReader, isWriter, wordOf } from "../pipeline/names";
-import { inExpression, masked, quote } from "../pipeline/words";
+import { inExpression, masked, quote, sortKey } from "../pipeline/words";
 
 export function complete(context: CompletionContext): CompletionResult | null {
   const before = context.state.sliceDoc(0, context.pos);
@@ -53,10 +53,11 @@ function forArgument(op: string, word: string, point: number): Completion[] {
   const named = params.find(({ name }) => word.startsWith(`${name}=`));
   const wanted = named ? [named] : params.filter(({ positional }) => positional);
   const values = wanted.flatMap(({ enum: choices = [], kind }) => {
-    if (kind === "file") return [...opened.value, ...folder.value].map(({ name }) => ({ label: name, apply: quote(name), type: "value" }));
+    if (kind === "file") return nameable.value.map(({ name }) => ({ label: name, apply: quote(name), type: "value" }));
     return (kind === "bool" ? ["true", "false"] : choices).map((label) => ({ label, type: "value" }));
   });
   if (named && values.length > 0) return values;
+  const spell = wanted[0]?.kind === "sort_keys" && !/[-+][^,]*$/.test(word) ? sortKey : quote;
   const options = /[=,:]/.test(word) ? [] : params.filter(({ positional }) => !positional);
-  return [...values, ...columns(point, quote), ...options.map(({ name, help }) => ({ label: `${name}=`, detail: help, type: "option" }))];
+  return [...values, ...columns(point, spell), ...options.map(({ name, help }) => ({ label: `${name}=`, detail: help, type: "option" }))];
 }

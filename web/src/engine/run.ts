@@ -1,6 +1,6 @@
 import { type Bytes, bytesOf } from "@client/bytes";
 import { complete, drive } from "@client/drive";
-import type { HeadraceError, HeadraceWarning } from "@client/errors";
+import { HeadraceError, type HeadraceWarning } from "@client/errors";
 import type { Engine, Reply } from "@client/protocol";
 import type { Progress } from "@client/result";
 import { type CommonOptions, portable, Session } from "@client/session";
@@ -11,8 +11,9 @@ import type { Input, Preview, PreviewRequest } from "./types";
 export interface Job {
   pipeline: string;
   input: Input;
-  /** The browser's files, which the pipeline may name. */
+  /** The files that the pipeline may name. */
   lookups: Input[];
+  outputName?: string;
   signal: AbortSignal;
   preview?: PreviewRequest;
   onOutput?: (chunk: Bytes) => Promise<void>;
@@ -30,18 +31,19 @@ export interface Outcome {
 const CHUNK_SIZE = 1 << 20;
 
 /** Runs to the end. Only a cancelled run throws. */
-export async function run(connecting: Promise<Engine>, { pipeline, input, lookups, signal, preview, onOutput, onProgress }: Job): Promise<Outcome> {
+export async function run(connecting: Promise<Engine>, { pipeline, input, lookups, outputName, signal, preview, onOutput, onProgress }: Job): Promise<Outcome> {
   const outcome: Outcome = { warnings: [], records: new Records() };
   try {
     const engine = await connecting;
-    const options: CommonOptions & { preview?: PreviewRequest; inputFiles?: string[] } = {
+    const options: CommonOptions & { preview?: PreviewRequest; inputFiles?: string[]; outputName?: string } = {
       signal,
       preview,
+      outputName,
       onProgress,
       chunkSize: CHUNK_SIZE,
       allowBlocking: true,
       inputFiles: input.blob ? undefined : [input.name],
-      files: await contentsOf(lookups.filter(({ name }) => pipeline.includes(name))),
+      files: await contentsOf(lookups.filter(({ name, blob }) => blob && pipeline.includes(name))),
       onChannel: (channel, chunk) => outcome.records.add(channel, chunk),
       onWarning: (warning) => outcome.warnings.push(warning),
     };
@@ -54,19 +56,39 @@ export async function run(connecting: Promise<Engine>, { pipeline, input, lookup
         return reply;
       },
     };
-    await complete(drive(watched, new Session(pipeline, options, portable, false), slicesOf(input.blob)), { onOutput, signal });
+    await complete(drive(watched, new Session(pipeline, options, portable, false), slicesOf(input)), { onOutput, signal });
   } catch (error) {
     signal.throwIfAborted();
-    outcome.fault = error as HeadraceError;
+    outcome.fault = inTheAppsTerms(error as HeadraceError);
   }
   return outcome;
 }
 
+/** The engine advises an option of the packages, which a page does not have. */
+function inTheAppsTerms(error: HeadraceError): HeadraceError {
+  const [, name] = (error.fix?.includes("allow_fs") && /may not read (.*)/s.exec(error.reason ?? "")) || [];
+  return name ? Object.assign(error, { reason: `no open file is named ${name}`, fix: "Click the step, and open the file with its Open… button." }) : error;
+}
+
+/** A browser reads a picked file only for as long as it stays as it was. */
+export class FileChanged extends HeadraceError {
+  override readonly fix = "Drop it here or pick it from the disk again.";
+}
+
+async function read(name: string, blob: Blob): Promise<ArrayBuffer> {
+  try {
+    return await blob.arrayBuffer();
+  } catch (error) {
+    if (!["NotReadableError", "NotFoundError"].includes((error as Error).name)) throw error;
+    throw new FileChanged(`The file ${name} has changed or moved since it was opened`);
+  }
+}
+
 async function contentsOf(files: Input[]): Promise<Record<string, Bytes>> {
-  return Object.fromEntries(await Promise.all(files.map(async ({ name, blob }) => [name, bytesOf(await blob!.arrayBuffer())] as const)));
+  return Object.fromEntries(await Promise.all(files.map(async ({ name, blob }) => [name, bytesOf(await read(name, blob!))] as const)));
 }
 
 /** Blob.stream would read ahead of the engine. */
-async function* slicesOf(blob = new Blob()): AsyncGenerator<ArrayBuffer> {
-  for (let at = 0; at < blob.size; at += CHUNK_SIZE) yield await blob.slice(at, at + CHUNK_SIZE).arrayBuffer();
+async function* slicesOf({ name, size, blob }: Input): AsyncGenerator<ArrayBuffer> {
+  for (let at = 0; blob && at < size; at += CHUNK_SIZE) yield await read(name, blob.slice(at, at + CHUNK_SIZE));
 }

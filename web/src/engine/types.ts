@@ -17,6 +17,7 @@ export interface PreviewRequest {
   steps?: number;
   then?: string;
   top?: boolean;
+  whole?: boolean;
 }
 
 export interface Column {
@@ -38,6 +39,7 @@ export interface Preview {
   facts: Record<string, unknown> | null;
   points: Point[];
   shown: number;
+  partial: boolean;
 }
 
 /** A file to read: one of the browser's, or else one in the served folder. */
@@ -45,6 +47,8 @@ export interface Input {
   name: string;
   size: number;
   blob?: Blob;
+  /** All the files of the sample that this one starts, which no other input sees. */
+  sampleFiles?: Input[];
 }
 
 export const isNumeric = (column: Column): boolean => column.type === "int" || column.type === "float";

@@ -5,7 +5,7 @@ import { computed, signal } from "@preact/signals";
 import { connect } from "../engine/connect";
 import { type Outcome, run } from "../engine/run";
 import type { Input } from "../engine/types";
-import { opened } from "../inputs";
+import { nameable } from "../inputs";
 import { live } from "../live";
 import { plural } from "../numbers";
 import { isWriter, wordOf } from "../pipeline/names";
@@ -32,7 +32,14 @@ export const fullRun = computed(() => (finished.value?.text === text.value && fi
 export function outputName({ name }: Input): string {
   const format = statedFormat.value ?? chosenFormat.value;
   const extension = ["text", "table", "report"].includes(format) ? "txt" : format;
-  return `${name.replace(/(\.\w+)?(\.gz|\.zst)?$/, "")}-result.${extension}`;
+  // To the command, braces in an output's name stand for a column.
+  return `${name.replace(/(\.\w+)?(\.gz|\.zst)?$/, "").replace(/[{}]/g, "_")}-result.${extension}`;
+}
+
+/** What the file does not show. */
+function remarksOn({ warnings, records: { summary } }: Outcome): string[] {
+  const told = (count: number, thing: string, fate: string): string[] => (count > 0 ? [`${plural(count, thing)} ${count === 1 ? "was" : "were"} ${fate}.`] : []);
+  return [...told(Number(summary.rows_quarantined), "row", "quarantined"), ...told(Number(summary.rows_skipped), "row", "skipped"), ...told(warnings.length, "warning", "given")];
 }
 
 export async function download(input: Input): Promise<void> {
@@ -48,7 +55,8 @@ export async function download(input: Input): Promise<void> {
     const outcome = await run(engine, {
       pipeline: await completed(written, chosenFormat.value),
       input,
-      lookups: opened.value,
+      lookups: nameable.value,
+      outputName: name,
       signal: work.signal,
       onOutput: spool.write,
       onProgress: (latest) => (progress = latest),
@@ -56,8 +64,8 @@ export async function download(input: Input): Promise<void> {
     finished.value = { ...outcome, input, text: written };
     if (outcome.fault) throw outcome.fault;
     save(await spool.finish(), name);
-    const warned = outcome.warnings.length > 0 ? `, with ${plural(outcome.warnings.length, "warning")}` : "";
-    notice.value = { text: `Saved ${plural(progress?.rowsOut ?? 0, "row")} as ${name}${warned}.`, stays: warned !== "" };
+    const remarks = remarksOn(outcome);
+    notice.value = { text: [`Saved ${plural(progress?.rowsOut ?? 0, "row")} as ${name}.`, ...remarks].join(" "), stays: remarks.length > 0 };
   } catch (error) {
     await spool.discard();
     notice.value = work.signal.aborted ? { text: "Cancelled. Nothing was saved." } : { text: "The run failed, so nothing was saved.", error: error as Error };

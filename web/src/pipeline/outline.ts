@@ -1,11 +1,13 @@
 // The text is the pipeline. The blocks are the engine's outline of it, and change it through edits.
 import { bytesOf, textOf } from "@client/bytes";
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 
+import { declarationOf } from "../catalog";
 import { ask } from "../engine/connect";
 import type { Stage } from "../engine/types";
-import { isCodec, isReader, isWriter } from "./names";
-import { changeTab, selected, text } from "./tabs";
+import { isCodec, isReader, isWriter, wordOf } from "./names";
+import { activeId, changeTab, selected, type Tab, tabOf } from "./tabs";
+import { unquote } from "./words";
 
 export interface Outline {
   text: string;
@@ -14,6 +16,11 @@ export interface Outline {
 
 /** The last text that could be cut into stages. */
 export const outline = signal<Outline>({ text: "", stages: [] });
+
+/** The lookup and rules files in it. */
+export const namedFiles = computed(() =>
+  outline.value.stages.flatMap(({ op, given }) => declarationOf(op)?.params.flatMap(({ kind, name }) => (kind === "file" ? (given[name] ?? []) : [])) ?? []).map(unquote),
+);
 
 export function placesOf(pipeline: string, [start, end]: [number, number]): [number, number] {
   const bytes = bytesOf(pipeline);
@@ -35,14 +42,19 @@ export function pointAfter({ stages }: Outline, index: number): number {
 
 let edits = Promise.resolve();
 
+type Edit = Pick<Tab, "dsl" | "shelved"> & { select: number | undefined };
+
 /** Edits wait for each other, so that each sees the outline of the text that it changes. */
-function edit(change: (now: Outline) => { dsl: string; select: number | undefined }): Promise<void> {
+function edit(change: (now: Outline, tab: Tab) => Edit, id = activeId.value): Promise<void> {
   edits = edits
     .then(async () => {
-      const { dsl, select } = change(await outlineOf(text.value));
+      let now: Outline;
+      do now = await outlineOf(tabOf(id)!.dsl);
+      while (now.text !== tabOf(id)!.dsl);
+      const { select, ...changed } = change(now, tabOf(id)!);
       batch(() => {
-        changeTab({ dsl });
-        selected.value = select;
+        changeTab(changed, id);
+        if (id === activeId.value) selected.value = select;
       });
     })
     // Text that cannot be cut into stages already shows its error.
@@ -82,13 +94,23 @@ export function moveStage(from: number, to: number): void {
   });
 }
 
-/** Makes the pipeline read a format, unless it has options for that very one. */
-export function readAs(format: string): Promise<void> {
-  return edit(({ text: whole, stages: [first] }) => {
-    if (!whole.trim()) return { dsl: format, select: undefined };
-    const differs = isReader(first?.op) && first.op !== `codec.${format}.decode`;
-    return { dsl: differs ? spliced(whole, first.span, format) : whole, select: undefined };
-  });
+/** Puts another format in a codec's place, with the options that it last had there. */
+function withFormat({ text: whole, stages }: Outline, index: number, format: string, { shelved = {} }: Tab): Pick<Tab, "dsl" | "shelved"> {
+  const { op, span, text: written } = stages[index];
+  const all = { ...shelved, [op!]: written };
+  return { dsl: spliced(whole, span, all[op!.replace(`.${wordOf(op!)}.`, `.${format}.`)] ?? format), shelved: all };
+}
+
+export function changeFormat(index: number, format: string): void {
+  void edit((now, tab) => ({ ...withFormat(now, index, format, tab), select: selected.value }));
+}
+
+/** Makes a tab's pipeline read a format, unless it leaves the format to be detected. */
+export function readAs(format: string, id?: number): Promise<void> {
+  return edit((now, tab) => {
+    const changed = isReader(now.stages[0]?.op) ? withFormat(now, 0, format, tab) : { dsl: now.text.trim() ? now.text : format };
+    return { ...changed, select: undefined };
+  }, id);
 }
 
 /** Returns the pipeline on one line and with its writer, as a download runs it and the copied code does. */

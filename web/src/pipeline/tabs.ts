@@ -2,18 +2,28 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 
 export interface Tab {
+  /** Stays the same when other tabs close. */
+  id: number;
   name: string;
   dsl: string;
+  /** The readers and writers that gave way to another format, with their options, by their names in a plan. */
+  shelved?: Record<string, string>;
 }
 
-export const tabs = signal<Tab[]>([{ name: "Pipeline 1", dsl: "" }]);
+let lastId = 0;
+const newTab = (name: string, dsl: string): Tab => ({ id: ++lastId, name, dsl });
+
+export const tabs = signal([newTab("Pipeline 1", "")]);
 export const activeTab = signal(0);
+export const activeId = computed(() => tabs.value[activeTab.value].id);
 export const text = computed(() => tabs.value[activeTab.value].dsl);
 /** The stage whose output is shown; the last if undefined. */
 export const selected = signal<number>();
 
-export function changeTab(change: Partial<Tab>, index = activeTab.value): void {
-  tabs.value = tabs.value.map((tab, i) => (i === index ? { ...tab, ...change } : tab));
+export const tabOf = (id: number): Tab | undefined => tabs.value.find((tab) => tab.id === id);
+
+export function changeTab(change: Partial<Tab>, id = activeId.value): void {
+  tabs.value = tabs.value.map((tab) => (tab.id === id ? { ...tab, ...change } : tab));
 }
 
 export function showTab(index: number, all = tabs.value): void {
@@ -27,7 +37,7 @@ export function showTab(index: number, all = tabs.value): void {
 export function addTab(dsl: string, name?: string): void {
   let number = tabs.value.length + 1;
   while (tabs.value.some((tab) => tab.name === `Pipeline ${number}`)) number++;
-  showTab(tabs.value.length, [...tabs.value, { name: name ?? `Pipeline ${number}`, dsl }]);
+  showTab(tabs.value.length, [...tabs.value, newTab(name ?? `Pipeline ${number}`, dsl)]);
 }
 
 export function closeTab(index: number): void {
@@ -35,12 +45,12 @@ export function closeTab(index: number): void {
 }
 
 export function fragment(): string {
-  const all = tabs.value;
+  const all = tabs.value.map(({ name, dsl }) => ({ name, dsl }));
   return all.length === 1 ? `#dsl=${encodeURIComponent(all[0].dsl.toWellFormed())}` : `#tabs=${encodeURIComponent(JSON.stringify(all))}`;
 }
 
 /** A link that was cut or edited opens no tabs. */
-function readFragment(hash: string): Tab[] {
+function readFragment(hash: string): Pick<Tab, "name" | "dsl">[] {
   try {
     const [, kind, value] = /^#(dsl|tabs)=(.*)$/s.exec(hash)!;
     if (kind === "dsl") return [{ name: "Pipeline 1", dsl: decodeURIComponent(value) }];
@@ -54,7 +64,7 @@ export function followLink(): void {
   function open(): void {
     const linked = readFragment(location.hash || (document.querySelector<HTMLMetaElement>("meta[itemprop=link]")?.content ?? ""));
     // The editor counts a CRLF as one character, which would shift every underline.
-    if (linked.length > 0) showTab(0, linked.map(({ name, dsl }) => ({ name, dsl: dsl.replace(/\r\n?/g, "\n") })));
+    if (linked.length > 0) showTab(0, linked.map(({ name, dsl }) => newTab(name, dsl.replace(/\r\n?/g, "\n"))));
   }
   open();
   addEventListener("hashchange", open);

@@ -1,8 +1,10 @@
 // The quoting of the pipe language; internal/args/word.go is the authority.
 
 export function quote(text: string): string {
-  return /^[^\s|,="'()[\]{}#]+$/.test(text) ? text : `"${text.replaceAll('"', `"'"'"`)}"`;
+  return /^[^\s|,="'()[\]{}#]+$/.test(text) ? text : quoteAlways(text);
 }
+
+export const quoteAlways = (text: string): string => `"${text.replaceAll('"', `"'"'"`)}"`;
 
 export function unquote(word: string): string {
   return /^("[^"]*"|'[^']*')+$/.test(word) ? word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2") : word;
@@ -10,7 +12,17 @@ export function unquote(word: string): string {
 
 /** Spells a column as an expression names it. */
 export function inExpression(name: string): string {
-  return /^[\p{L}_][\p{L}\p{N}_.]*$/u.test(name) && !/^(and|or|not|true|false|null)$/.test(name) ? name : `\`${name}\``;
+  if (/^[\p{L}_][\p{L}\p{N}_.]*$/u.test(name) && !/^(and|or|not|true|false|null)$/.test(name)) return name;
+  if (!name.includes("`")) return `\`${name}\``;
+  return name.includes("'") ? `col("${name}")` : `col('${name}')`;
+}
+
+/** Spells a column as a key of sort, where a leading sign is the direction. */
+export function sortKey(name: string, falling = false): string {
+  const sign = falling ? "-" : /^[-+]/.test(name) ? "+" : "";
+  // After a sign, the engine takes off one more pair of quotes.
+  const key = sign + (sign && unquote(name) !== name ? quoteAlways(name) : name);
+  return key.startsWith("--") ? quoteAlways(key) : quote(key);
 }
 
 /** Hides all that quotes and brackets protect, and keeps every place. */

@@ -1,11 +1,10 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
-import { declarationOf } from "../catalog";
 import type { Input } from "../engine/types";
 import { chosenFormat, outputName } from "../output/download";
 import { snippets } from "../output/snippets";
-import { completed, outline } from "../pipeline/outline";
+import { completed, namedFiles } from "../pipeline/outline";
 import { text } from "../pipeline/tabs";
 import { Switch } from "./choices";
 import { Dialog } from "./Dialog";
@@ -14,8 +13,13 @@ import { copyText } from "./Notice";
 import { Problem } from "./Problem";
 
 async function write(language: string, file: Input): Promise<string> {
-  const readsFiles = outline.value.stages.some(({ op, given }) => declarationOf(op)?.params.some(({ kind, name }) => kind === "file" && name in given));
+  const readsFiles = namedFiles.value.length > 0;
   return snippets[language]({ pipeline: await completed(text.value, chosenFormat.value), input: file.name, output: outputName(file), readsFiles });
+}
+
+function adviceFor(language: string, { sampleFiles }: Input): string {
+  if (language === "SQL") return "The query is for DuckDB, and reads a table named input_data.";
+  return sampleFiles ? "The sample exists only in this page. Put in the names of your own files." : "Run it in the file's folder. It writes the same bytes as the download.";
 }
 
 export function CopyAs({ file, onClose }: { file: Input; onClose(): void }): JSX.Element {
@@ -31,7 +35,7 @@ export function CopyAs({ file, onClose }: { file: Input; onClose(): void }): JSX
       <Switch label="Language" choices={Object.keys(snippets)} chosen={language} onChoose={setLanguage} />
       <div class="code">{typeof code === "string" ? <pre>{code}</pre> : code && <Problem error={code} />}</div>
       <footer>
-        <small>{language === "SQL" ? "The query is for DuckDB, and reads a table named input_data." : "Run it in the file's folder. It writes the same bytes as the download."}</small>
+        <small>{adviceFor(language, file)}</small>
         <button class="primary" disabled={typeof code !== "string"} onClick={() => copyText(code as string, "Copied.").then(onClose)}>
           <Icon name="copy" />
           Copy

@@ -1,11 +1,11 @@
 import type { ParamDeclaration } from "@client/declarations";
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
-import { folder } from "../catalog";
-import { addLookups, opened } from "../inputs";
+import { addLookups, nameable } from "../inputs";
+import { counted } from "../numbers";
 import { itemsOf, type Value } from "../pipeline/draft";
-import { inExpression, quote } from "../pipeline/words";
+import { inExpression, quote, sortKey, unquote } from "../pipeline/words";
 import { Select } from "./choices";
 import { FileInput } from "./Files";
 import { Icon, IconButton } from "./Icon";
@@ -18,7 +18,8 @@ interface Props<V> {
 }
 
 const AGGREGATES = ["sum", "avg", "count", "min", "max", "median", "p90", "std", "n_unique", "first", "last", "list"];
-/** A wide table's other columns are typed. */
+const TYPES = ["int", "float", "string", "bool", "date", "timestamp"];
+/** How many of a wide table's columns are offered at first. */
 const MOST_CHIPS = 60;
 
 const SPELLED_OUT: Record<string, string> = { expr: "expression", aggs: "aggregates" };
@@ -67,7 +68,7 @@ function Control(props: Props<string>): JSX.Element {
   }
   return (
     <div class="parts">
-      {select([...opened.value, ...folder.value].map(({ name }) => name))}
+      {select(nameable.value.map(({ name }) => name))}
       <label class="button">
         Open…
         <FileInput label="Open a lookup file" onFiles={add} />
@@ -81,15 +82,26 @@ function Text({ label, value, hint, onChange }: { label: string; value: string; 
 }
 
 function Chips({ names, stateOf, onPick }: { names: string[]; stateOf?(name: string): string | undefined; onPick(name: string): void }): JSX.Element {
-  return (
+  const [shown, setShown] = useState(MOST_CHIPS);
+  const chips = (
     <div class="chips">
-      {names.slice(0, MOST_CHIPS).map((name) => (
+      {names.slice(0, shown).map((name) => (
         <button key={name} aria-pressed={stateOf && stateOf(name) !== undefined} onClick={() => onPick(name)}>
           {name}
           {stateOf?.(name)}
         </button>
       ))}
     </div>
+  );
+  return (
+    <>
+      {chips}
+      {names.length > shown && (
+        <button class="quiet another" onClick={() => setShown(names.length)}>
+          Show all {counted(names.length)} columns
+        </button>
+      )}
+    </>
   );
 }
 
@@ -114,11 +126,12 @@ function Expression({ param, value, columns, onChange }: Props<string>): JSX.Ele
 function List({ param, value, columns, onChange }: Props<string>): JSX.Element {
   const items = itemsOf(value);
   const sorts = param.kind === "sort_keys";
-  const formsOf = (name: string): string[] => (sorts ? [quote(name), quote(`-${name}`)] : [quote(name)]);
-  const formOf = (name: string): number => formsOf(name).findIndex((form) => items.includes(form));
+  const formsOf = (name: string): string[] => (sorts ? [sortKey(name), sortKey(name, true)] : [quote(name)]);
+  const isSameAs = (form: string) => (item: string) => unquote(item) === unquote(form);
+  const formOf = (name: string): number => formsOf(name).findIndex((form) => items.some(isSameAs(form)));
   function cycle(name: string): void {
     const [forms, form] = [formsOf(name), formOf(name)];
-    const at = form < 0 ? items.length : items.indexOf(forms[form]);
+    const at = form < 0 ? items.length : items.findIndex(isSameAs(forms[form]));
     onChange(items.toSpliced(at, 1, ...forms.slice(form + 1, form + 2)).join(","));
   }
   return (
@@ -139,7 +152,8 @@ function Rows({ param, value, columns, onChange }: Props<string[][]>): JSX.Eleme
       <Select key={at} label={label} choices={choices} value={row[at] ?? ""} blank={`${label}…`} onChoose={set(at)} />
     );
     if (param.kind === "aggregates") return [select(0, "function", AGGREGATES), select(1, "column", row[0] === "count" ? ["*", ...columns] : columns), text(2, "name")];
-    return param.kind === "definitions" ? [text(0, "name"), text(1, "expression")] : [select(0, "column", columns), text(1, "value")];
+    if (param.kind === "definitions") return [text(0, "name"), text(1, "expression")];
+    return [select(0, "column", columns), param.help.includes("=TYPE") ? select(1, "type", TYPES) : text(1, "value")];
   }
   return (
     <div class="stack">

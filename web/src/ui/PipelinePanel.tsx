@@ -1,12 +1,14 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
-import { declarations, recipes } from "../catalog";
+import { declarations, folder, recipes } from "../catalog";
 import { Editor } from "../editor/Editor";
-import { fault, live, unreadable } from "../live";
+import { input, nameable, opened } from "../inputs";
+import { fault, live, SAMPLE_ROWS, unreadable } from "../live";
+import { counted } from "../numbers";
 import { isReader } from "../pipeline/names";
-import { insertStage, outline } from "../pipeline/outline";
-import { activeTab, addTab, changeTab, closeTab, selected, showTab, tabs } from "../pipeline/tabs";
+import { insertStage, namedFiles, outline } from "../pipeline/outline";
+import { activeId, activeTab, addTab, changeTab, closeTab, selected, showTab, tabs, text } from "../pipeline/tabs";
 import { Icon, IconButton } from "./Icon";
 import { Picker } from "./Picker";
 import { Problem } from "./Problem";
@@ -22,8 +24,8 @@ function reader(): string {
 function openRecipe(name: string): void {
   const { dsl } = recipes.value.find((recipe) => recipe.name === name)!;
   const adapted = dsl.replace(/ \| csv$/, "").replace(/^csv(?= \||$)/, reader).replaceAll(" | ", "\n| ");
-  if (outline.value.stages.length > 1) addTab(adapted, name);
-  else changeTab({ dsl: adapted });
+  if (["", reader()].includes(text.value.trim())) changeTab({ dsl: adapted });
+  else addTab(adapted, name);
 }
 
 export function PipelinePanel(): JSX.Element {
@@ -33,7 +35,7 @@ export function PipelinePanel(): JSX.Element {
     <section class="pipeline" aria-label="Pipeline">
       <Tabs />
       <div class="pipeline-body">
-        <Editor key={activeTab.value} />
+        <Editor key={activeId.value} id={activeId.value} />
         <Steps />
         <div class="adders">
           <button class="add" onClick={() => setPicking("step")}>
@@ -46,7 +48,8 @@ export function PipelinePanel(): JSX.Element {
           </button>
         </div>
       </div>
-      {fault.value && !unreadable.value && !awaitsForm.value && <Problem error={fault.value.error} />}
+      <Namesake />
+      <Fault />
       {picking === "step" && (
         <Picker
           title="Add a step"
@@ -62,10 +65,27 @@ export function PipelinePanel(): JSX.Element {
   );
 }
 
+function Fault(): JSX.Element | null {
+  if (!fault.value || unreadable.value || awaitsForm.value) return null;
+  const { error, mayBeTheSample } = fault.value;
+  const doubt = `The preview reads only the first ${counted(SAMPLE_ROWS)} rows. A download takes the whole file, and may succeed.`;
+  return <Problem error={error} note={mayBeTheSample ? doubt : undefined} />;
+}
+
+/** Says which file is read, where one that the user opened has the name of another. */
+function Namesake(): JSX.Element | null {
+  const count = (name: string): number => [...(input.value?.sampleFiles ?? []), ...opened.value, ...folder.value].filter((file) => file.name === name).length;
+  const rival = opened.value.find(({ name }) => namedFiles.value.includes(name) && count(name) > 1);
+  if (!rival) return null;
+  const used = nameable.value.find(({ name }) => name === rival.name)!;
+  const place = used === rival ? "that was opened here" : used.blob ? "of the sample" : "in the served folder";
+  return <Problem kind="warning" error={{ reason: `Two files are named ${used.name}. The pipeline reads the one ${place}.`, fix: "To use the other, rename it." }} />;
+}
+
 function Tabs(): JSX.Element {
   function rename(index: number): void {
     const name = prompt("Name of the pipeline", tabs.value[index].name)?.trim();
-    if (name) changeTab({ name }, index);
+    if (name) changeTab({ name }, tabs.value[index].id);
   }
   return (
     <div class="switch" role="tablist" aria-label="Pipelines">

@@ -3,10 +3,11 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 
 import { codecWords } from "../catalog";
+import type { Stage } from "../engine/types";
 import { columnsAt, namesOf } from "../live";
-import { type Draft, readDraft, type Value, writeDraft } from "../pipeline/draft";
+import { type Draft, fitsForm, readDraft, type Value, writeDraft } from "../pipeline/draft";
 import { isCodec, isReader, isWriter, wordOf } from "../pipeline/names";
-import { type Outline, replaceStage } from "../pipeline/outline";
+import { changeFormat, type Outline, replaceStage } from "../pipeline/outline";
 import { Select } from "./choices";
 import { Field } from "./Field";
 
@@ -22,16 +23,17 @@ interface Props {
 export function StepForm({ declaration, stage, index, point }: Props): JSX.Element {
   // A half-typed field is more than the text can hold, so the form keeps its own draft for as long as
   // the text is one that it wrote and has not yet seen replaced.
-  const [edited, setEdited] = useState<{ draft: Draft; texts: string[] }>();
+  const [edited, setEdited] = useState<{ changes: Draft; given: Stage["given"]; texts: string[] }>();
   const texts = edited?.texts.slice(Math.max(edited.texts.indexOf(stage.text), 0)) ?? [];
   const isOwn = edited !== undefined && texts.includes(stage.text);
-  const draft = isOwn ? edited.draft : readDraft(declaration, stage.given);
+  const { changes, given } = isOwn ? edited : { changes: {}, given: stage.given };
+  const draft: Draft = { ...readDraft(declaration, given), ...changes };
   useEffect(() => setEdited((now) => (now?.texts.includes(stage.text) ? { ...now, texts: now.texts.slice(now.texts.lastIndexOf(stage.text)) } : undefined)), [stage.text]);
 
   function change(name: string, value: Value): void {
-    const next = { ...draft, [name]: value };
-    const text = writeDraft(declaration, next);
-    setEdited({ draft: next, texts: [...(isOwn ? texts : [stage.text]), text] });
+    const next = { ...changes, [name]: value };
+    const text = writeDraft(declaration, next, given);
+    setEdited({ changes: next, given, texts: [...(isOwn ? texts : [stage.text]), text] });
     replaceStage(index, text);
   }
 
@@ -49,12 +51,19 @@ export function StepForm({ declaration, stage, index, point }: Props): JSX.Eleme
   const field = (param: ParamDeclaration): JSX.Element => (
     <Field key={param.name} param={param} value={draft[param.name]} columns={columns} onChange={(value) => change(param.name, value)} />
   );
+  if (!isOwn && !fitsForm(declaration, stage)) {
+    return (
+      <div class="form" ref={form}>
+        <small>This step has words that its form cannot show. Change it in the text above.</small>
+      </div>
+    );
+  }
   return (
     <div class="form" ref={form}>
       {isCodec(stage.op) && (
         <div class="field">
           <span>format</span>
-          <Select label="format" choices={codecWords(isReader(stage.op) ? isReader : isWriter)} value={wordOf(stage.op!)} onChoose={(word) => replaceStage(index, word)} />
+          <Select label="format" choices={codecWords(isReader(stage.op) ? isReader : isWriter)} value={wordOf(stage.op!)} onChoose={(word) => changeFormat(index, word)} />
         </div>
       )}
       {params.filter(isMain).map(field)}

@@ -7,7 +7,7 @@ import { fault, live } from "../live";
 import { counted, plural } from "../numbers";
 import { isCodec, isReader, isWriter, wordOf } from "../pipeline/names";
 import { insertStage, moveStage, type Outline, outline, placesOf, pointAfter, removeStage } from "../pipeline/outline";
-import { activeTab, selected } from "../pipeline/tabs";
+import { activeId, selected } from "../pipeline/tabs";
 import { IconButton } from "./Icon";
 import { StepForm } from "./StepForm";
 
@@ -24,7 +24,7 @@ export function Steps(): JSX.Element {
   return (
     <ol class="steps" aria-label="Steps">
       {outline.value.stages.map((_, index) => (
-        <Block key={`${activeTab.value} ${index}`} now={outline.value} index={index} />
+        <Block key={`${activeId.value} ${index}`} now={outline.value} index={index} />
       ))}
     </ol>
   );

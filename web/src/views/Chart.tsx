@@ -3,9 +3,9 @@ import type { JSX } from "preact";
 
 import { isNumeric } from "../engine/types";
 import type { Live } from "../live";
-import { counted, percent, rounded } from "../numbers";
+import { counted, percent, rounded, tickLabels } from "../numbers";
 import { aggregate } from "../pipeline/draft";
-import { quote } from "../pipeline/words";
+import { quoteAlways } from "../pipeline/words";
 import { Select } from "../ui/choices";
 import { Problem } from "../ui/Problem";
 import { type Figures, rowsOf, useFurther, useScan } from "./further";
@@ -49,7 +49,7 @@ function Plot({ base, work, value, by }: { base: Live; work: string; value: stri
   const figures = isBox ? QUARTILES : [work];
   const main = isBox ? "p50" : work;
   // The figures' names start with a mark so that none is also the key's.
-  const steps = `group-agg ${by && quote(by)} ${figures.map((name) => aggregate(name, value, `~${name}`)).join(" ")} | sort -~${main}`;
+  const steps = `group-agg ${by && quoteAlways(by)} ${figures.map((name) => aggregate(name, value, `~${name}`)).join(" ")} | sort -~${main}`;
   const outcome = useFurther(base, { then: steps, rows: MOST_GROUPS });
   if (!outcome) return null;
   if (outcome.fault) return <Problem error={outcome.fault} />;
@@ -79,9 +79,9 @@ function Plot({ base, work, value, by }: { base: Live; work: string; value: stri
         );
       })}
       <div class="axis">
-        {ticks.map((tick) => (
-          <small key={tick} style={{ left: percent(place(tick)) }}>
-            {tick.toLocaleString("en-US", { notation: Math.abs(tick) >= 1e4 ? "compact" : "standard", maximumSignificantDigits: 6 })}
+        {tickLabels(ticks).map((label, i) => (
+          <small key={i} style={{ left: percent(place(ticks[i])) }}>
+            {label}
           </small>
         ))}
       </div>

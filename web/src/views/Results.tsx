@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
 import { served } from "../engine/connect";
+import { FileChanged } from "../engine/run";
 import { input } from "../inputs";
 import { busy, fault, type Live, live, SAMPLE_ROWS, shownRows, unreadable } from "../live";
 import { counted, plural } from "../numbers";
@@ -88,6 +89,13 @@ function Status({ base: { preview }, ofFullRun }: { base: Live; ofFullRun: boole
 
 function NotATable({ cause }: { cause: HeadraceError | "not a table" }): JSX.Element {
   const { name, size } = input.value!;
+  if (cause instanceof FileChanged) {
+    return (
+      <div class="not-a-table">
+        <Problem error={cause} />
+      </div>
+    );
+  }
   if (!served && size > 0 && /\.(parquet|xlsx|arrows?|feather)$/i.test(name)) {
     return (
       <div class="not-a-table">

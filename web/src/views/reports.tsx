@@ -5,6 +5,7 @@ import { served } from "../engine/connect";
 import type { Entry } from "../engine/records";
 import type { Outcome } from "../engine/run";
 import { bytes, counted } from "../numbers";
+import { wordOf } from "../pipeline/names";
 import { Problem } from "../ui/Problem";
 import { BADGES } from "../ui/Steps";
 import { cellOf } from "./Grid";
@@ -49,7 +50,7 @@ export function SetAside({ outcome: { records } }: { outcome: Outcome }): JSX.El
   const cellsOf = (entry: Entry): Entry => (entry.data as Entry | undefined) ?? (entry.raw === undefined ? {} : { raw: entry.raw });
   const names = [...new Set(records.rows.flatMap((entry) => Object.keys(cellsOf(entry))))].slice(0, 100);
   const rows = records.rows.map((entry) => [
-    entry.op,
+    wordOf(spelled(entry.op)),
     spelled(entry.action ?? entry.event ?? entry.type).replaceAll("_", " "),
     entry.line ? `line ${spelled(entry.line)}` : entry.row && `row ${spelled(entry.row)}`,
     entry.message ?? entry.expr ?? entry.rule ?? entry.reason,

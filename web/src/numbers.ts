@@ -13,7 +13,7 @@ export function rounded(figure: string | null | undefined): string {
   if (!figure || !/^-?[\d.]+(e[-+]?\d+)?$/i.test(figure)) return figure ?? "–";
   const size = Math.abs(Number(figure));
   // A float this large does not know its last digits.
-  const isRough = size > Number.MAX_SAFE_INTEGER && /e/i.test(figure);
+  const isRough = size > Number.MAX_SAFE_INTEGER && (/e/i.test(figure) || String(Number(figure)) === figure);
   const digits: Intl.NumberFormatOptions = isRough ? { notation: "scientific" } : size < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 };
   // As text, a long number keeps all its digits.
   return new Intl.NumberFormat("en-US", { ...digits, useGrouping: "min2" }).format(figure as `${number}`);

@@ -46,6 +46,10 @@ test("an edit leaves the other fields' words as they are", async () => {
   assert.deepEqual(writeDraft(declaration, { delimiter: ";" }, given).split(/ (?!b)/).sort(), ["csv", "delimiter=;", 'nulls=""', "types='a b':int"]);
 });
 
+test("cast waits for a column's type", () => {
+  assert.equal(writeDraft(declarationOf("cast"), { mapping: [["a", "int"], ["b", ""]] }), "cast a=int");
+});
+
 test("a step has a form only if that holds all its words", async () => {
   const fitting = ["filter", "join a.csv", "join a.csv how=left", 'filter "qty >"', "head many", "cast a=intt", "cast a=int on_error=never"];
   const others = ["filter qty > 5", "derive x = qty + 1", "head 1 1", "head 1 colour=red", "head n=1 n=2", "cast a b=int", "select a\n# why\nb", 'filter "a\nor b"'];

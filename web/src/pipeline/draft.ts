@@ -15,6 +15,8 @@ export function hasRows({ kind, positional }: ParamDeclaration): boolean {
   return kind === "aggregates" || (positional === true && (kind === "mapping" || kind === "definitions"));
 }
 
+export const takesTypes = ({ help }: ParamDeclaration): boolean => help.includes("COLUMN=TYPE");
+
 /** In a list of columns a blank is part of a name. In any other list it parts words. */
 const isList = ({ kind }: ParamDeclaration): boolean => kind === "columns" || kind === "sort_keys";
 
@@ -91,7 +93,7 @@ function writeValue(param: ParamDeclaration, value: Value, params: ParamDeclarat
     if (param.kind === "aggregates") return value.filter(([name, column]) => name && column).map((parts) => parts.filter(Boolean).map(quotePart).join(":"));
     // A column with an option's name is told from it by quotes.
     const spell = (name: string): string => (params.some((other) => !hasRows(other) && [other.name, ...(other.aliases ?? [])].includes(name.replace(/^--/, "").replaceAll("-", "_"))) ? quoteAlways : quote)(name);
-    return value.filter(([name]) => name).map(([name, text = ""]) => `${spell(name)}=${quote(text)}`);
+    return value.filter(([name, text]) => name && (text || !takesTypes(param))).map(([name, text = ""]) => `${spell(name)}=${quote(text)}`);
   }
   if (!param.variadic) return value === "" ? [] : [quote(value)];
   if (isList(param)) return [itemsOf(value).join(",")].filter(Boolean);

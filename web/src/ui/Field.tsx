@@ -4,7 +4,7 @@ import { useRef, useState } from "preact/hooks";
 
 import { addLookups, nameable } from "../inputs";
 import { counted } from "../numbers";
-import { itemsOf, type Value } from "../pipeline/draft";
+import { itemsOf, takesTypes, type Value } from "../pipeline/draft";
 import { inExpression, quote, sortKey, unquote } from "../pipeline/words";
 import { Select } from "./choices";
 import { FileInput } from "./Files";
@@ -153,7 +153,7 @@ function Rows({ param, value, columns, onChange }: Props<string[][]>): JSX.Eleme
     );
     if (param.kind === "aggregates") return [select(0, "function", AGGREGATES), select(1, "column", row[0] === "count" ? ["*", ...columns] : columns), text(2, "name")];
     if (param.kind === "definitions") return [text(0, "name"), text(1, "expression")];
-    return [select(0, "column", columns), param.help.includes("=TYPE") ? select(1, "type", TYPES) : text(1, "value")];
+    return [select(0, "column", columns), takesTypes(param) ? select(1, "type", TYPES) : text(1, "value")];
   }
   return (
     <div class="stack">

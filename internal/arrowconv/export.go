@@ -39,7 +39,7 @@ func ExportCells(b *column.Batch, index int, f *column.Field, target arrow.Field
 	builder.Reserve(b.Len)
 	add := newAppender(builder, target, f.Use == nil)
 	timestamp, _ := target.Type.(*arrow.TimestampType)
-	isWallClock := timestamp != nil && timestamp.TimeZone == "" && f.Use != nil && f.Use.WallClock
+	isWallClock := timestamp != nil && timestamp.TimeZone == "" && f.WallClock
 	for row, tag := range values.Tags {
 		value := values.At(row)
 		if tag.IsTime() && cells.Tags[row].IsString() {
@@ -79,8 +79,11 @@ func misfit(f *column.Field, cell column.Value, target arrow.DataType) *diag.Err
 	} else if f.Type == column.TypeDate && value.Type() == column.TypeTimestamp {
 		wider = column.TypeTimestamp
 	}
-	if f.Use != nil && (f.Use.FromText || f.Use.Native == nil) {
+	if f.Use != nil && (f.Use.FromText || f.Use.LateKeys) {
 		return err.WithFix("The type comes from the first rows. State one that holds every cell with types=%s:%s on the input codec.", args.Quote(f.Name), wider)
+	}
+	if f.Use != nil {
+		return err.WithFix("Convert the column first, as in cast %s=%s.", args.Quote(f.Name), wider)
 	}
 	return err.WithFix("Convert the column first, as in cast %s=%s, or state the types that it is computed from with types= on the input codec.", args.Quote(f.Name), wider)
 }

@@ -113,7 +113,7 @@ func exportType(f *column.Field) arrow.DataType {
 		return arrow.FixedWidthTypes.Date32
 	case f.Type == column.TypeTimestamp && f.Zone != nil:
 		return &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: f.Zone.String()}
-	case f.Type == column.TypeTimestamp && (f.Zoneless || f.Use != nil && f.Use.WallClock):
+	case f.Type == column.TypeTimestamp && (f.Zoneless || f.WallClock):
 		return &arrow.TimestampType{Unit: arrow.Microsecond}
 	case f.Type == column.TypeTimestamp:
 		return &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}

@@ -1,6 +1,10 @@
 package column
 
-import "bytes"
+import (
+	"bytes"
+	"regexp"
+	"sync"
+)
 
 // Marks says what a point may mean in a column of text, where no Notation was found for the column itself.
 type Marks uint8
@@ -28,12 +32,39 @@ func TextFrom(name string, sources ...Field) Field {
 // HasDecimalComma reports whether Raw numbers are read with one.
 func (f *Field) HasDecimalComma() bool { return f.Notation != nil && f.Notation.Point == ',' }
 
+func (f *Field) doubtsPoint() bool {
+	return f.PointInDoubt && f.Notation == nil && (f.Type.IsNumber() || f.Type == TypeUnknown)
+}
+
 // HasTwoReadings reports whether text, such as 2.500, is a fraction or else thousands, with nothing to settle which.
 func (f *Field) HasTwoReadings(text []byte) bool {
-	if f.Marks == PlainMarks || f.Notation != nil {
+	if f.Marks == PlainMarks && !f.doubtsPoint() || f.Notation != nil {
+		return false
+	}
+	if point := len(text) - len(".234"); point < 1 || text[point] != '.' {
 		return false
 	}
 	whole, fraction, _ := bytes.Cut(bytes.TrimLeft(text, "+-"), []byte("."))
 	return len(fraction) == 3 && skipDigits(fraction, 0) == 3 &&
 		len(whole) > 0 && len(whole) <= 3 && whole[0] != '0' && skipDigits(whole, 0) == len(whole)
 }
+
+// HasDoubtfulCell reports whether a late cell of a number column HasTwoReadings.
+func (f *Field) HasDoubtfulCell(cells Vector) bool {
+	for row := 0; f.doubtsPoint() && row < cells.Len(); row++ {
+		if cells.Tags[row] == Raw && f.HasTwoReadings(cells.Bytes(row)) {
+			return true
+		}
+	}
+	return false
+}
+
+// ordersWronglyAsText reports whether text looks like a date or a number in a notation of its own,
+// as 31.03.2024, 31 Mar 2024 and 1,5 do.
+func ordersWronglyAsText(text []byte) bool {
+	return len(text) > 0 && text[0] <= '9' && notationShape().Match(text)
+}
+
+var notationShape = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d\d?[-./ ](\d\d?|[A-Za-z]{3,9})[-./ ]\d{4}|\d\d?/\d\d?/\d\d)\b|^-?[\d.]+,[\d,.]+$`)
+})

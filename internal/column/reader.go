@@ -19,7 +19,8 @@ const (
 	AsValues
 	// AsText gives every cell's spelling as a span, and null for nulls and null markers.
 	AsText
-	// AsOrdered stands for the reading by which the column sorts; see Field.Ordering.
+	// AsOrdered stands for the reading by which the column sorts; see Field.Ordering. For a column of no type
+	// that is AsValues, but it fails at a date or number that it could only order as text.
 	AsOrdered
 	// AsNumbers gives numbers (Tag.IsNum) and nulls. Like all below, it fails at a cell that does not fit.
 	AsNumbers
@@ -90,7 +91,7 @@ func (f *Field) Ordering() Reading {
 	case f.Type == TypeBool:
 		return AsBools
 	case f.Type == TypeUnknown:
-		return AsValues
+		return AsOrdered
 	}
 	return AsText
 }
@@ -149,11 +150,26 @@ func (f *Field) Read(a *memory.Arena, cells Vector, as Reading) (Vector, error) 
 	if as == AsText {
 		return f.Spell(a, f.withoutMarkers(a, cells)), nil
 	}
+	if as == AsOrdered {
+		return f.orderedByLooks(a, cells)
+	}
 	out, misfits := f.Convert(a, cells, as)
 	if len(misfits) > 0 {
 		return Vector{}, Fail(int(misfits[0]), f.Misfit(cells.At(int(misfits[0])), as))
 	}
 	return out, nil
+}
+
+func (f *Field) orderedByLooks(a *memory.Arena, cells Vector) (Vector, error) {
+	values, _ := f.Convert(a, cells, AsValues)
+	for row, tag := range values.Tags {
+		if tag == Raw && !f.JSONOnly && (ordersWronglyAsText(values.Bytes(row)) || f.HasTwoReadings(values.Bytes(row))) {
+			return Vector{}, Fail(row, diag.Data("looks like a date or a number, in a notation that the sample did not show").
+				WithValue(values.Bytes(row)).InColumn(f.Name).
+				WithFix("State date_format= or decimal= on the input codec, or types=%s:string to order it as text.", f.Name))
+		}
+	}
+	return values, nil
 }
 
 // onlyStrings makes text of the other kinds that JSON can put in a string column, so that they compare as text.
@@ -176,6 +192,10 @@ func (f *Field) Misfit(cell Value, as Reading) *diag.Error {
 		err = diag.Data("does not fit float64")
 	}
 	err = err.WithValue(f.AppendText(nil, cell)).InColumn(f.Name)
+	if f.doubtsPoint() && f.HasTwoReadings(cell.Text) {
+		err.Message = "reads as two different numbers, and no cell of the sample settles which"
+		return err.WithFix("State decimal=, or decimal=. on the input codec.")
+	}
 	if f.Marks != PlainMarks && f.Notation == nil && !as.IsTimes() && as != AsBools && bytes.ContainsAny(cell.Text, ".,") {
 		if f.HasTwoReadings(cell.Text) {
 			err.Message = "reads as two different numbers, since it is text from a file that may have decimal commas"
@@ -202,9 +222,10 @@ func isAmountSign(r rune) bool { return r == '%' || r == '(' || unicode.Is(unico
 
 // After describes the cells that a reading gives.
 func (f *Field) After(as Reading) Field {
-	after := Field{Name: f.Name, Type: f.Type, Zone: f.Zone, Zoneless: f.Zoneless}
+	after := Field{Name: f.Name, Type: f.Type}
+	after.TakeZone(f)
 	switch {
-	case as == AsCells || as == AsValues:
+	case as == AsCells || as == AsValues || as == AsOrdered:
 		return *f
 	case as == AsText:
 		return TextFrom(f.Name, *f)

@@ -89,6 +89,8 @@ type Field struct {
 	// ShowsNotation is set where sampled cells have the Notation's marks, and not only the file's other columns.
 	ShowsNotation bool
 	Marks         Marks
+	// PointInDoubt is set where the sample has no fraction, and the file leaves open whether a later 1.234 is one.
+	PointInDoubt bool
 	// JSONOnly reads text as a number or a boolean only as JSON spells it, and never guesses a date.
 	// In a string column it also reads every value as text.
 	JSONOnly bool
@@ -98,6 +100,8 @@ type Field struct {
 	// Zone is where a timestamp's parts are read and printed, if not in UTC. Zoneless ones print with no Z.
 	Zone     *time.Location
 	Zoneless bool
+	// WallClock is set where no sampled timestamp of a text file has an offset, so that a typed output adds no zone.
+	WallClock bool
 
 	// Use is shared with the input that the column came from, and nil for a computed column.
 	Use *Use
@@ -105,6 +109,8 @@ type Field struct {
 
 // Use tells an input what the bound plan does with one of its columns.
 type Use struct {
+	// Name is the column's in the input, by which the codec's options know it.
+	Name string
 	// Needed is false if nothing reads or writes the column, so that the input may leave it null.
 	Needed bool
 	// ComputedAs is the reading under which a cell can fail to fit, if a step asked for one.
@@ -117,8 +123,8 @@ type Use struct {
 	LateKeys bool
 	// OnlyMarkers is set where the sample held null markers and no other value.
 	OnlyMarkers bool
-	// WallClock is set where no sampled timestamp of a text file has an offset, so that a typed output adds no zone.
-	WallClock bool
+	// Evidence lets the columns of several inputs be weighed against each other.
+	Evidence Evidence
 	// Native is the input format's own description of the column, for an output that can keep it.
 	Native any
 }
@@ -126,6 +132,11 @@ type Use struct {
 // MayHoldNumbers reports whether the sample leaves room for cells that are read AsValues as numbers.
 func (f *Field) MayHoldNumbers() bool {
 	return f.Type.IsNumber() || f.Type == TypeUnknown || f.Mixed && !f.JSONOnly
+}
+
+// TakeZone makes f's timestamps print and export as those of the field that they are computed from.
+func (f *Field) TakeZone(source *Field) {
+	f.Zone, f.Zoneless, f.WallClock = source.Zone, source.Zoneless, source.WallClock
 }
 
 // Named returns the field under another name.

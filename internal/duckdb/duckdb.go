@@ -136,6 +136,7 @@ func (d *delegate) Finish(t *flow.Task) (flow.Stream, error) {
 	}
 	result := newResult(&d.files, d.native)
 	result.finite = !slices.ContainsFunc(exports, (*export).hasNonFinite)
+	result.instants = slices.ContainsFunc(exports, (*export).hasLateOffset)
 	job.Outputs, job.SQL = result.files(), strings.Join(append(statements, result.statements(d.query.SQL)...), ";\n")+";\n"
 	if err := d.Run(t.Context, job); err != nil {
 		return nil, err

@@ -61,6 +61,11 @@ func (e *export) hasNonFinite() bool {
 	return slices.ContainsFunc(e.seen, func(s cellsSeen) bool { return s.nonFinite })
 }
 
+// hasLateOffset reports whether a column whose sample had no offset has shown one.
+func (e *export) hasLateOffset() bool {
+	return slices.ContainsFunc(e.schema.All(), func(i int) bool { return e.seen[i].offset && e.schema[i].WallClock })
+}
+
 func newExport(w *workspace, view string, schema column.Schema) (*export, error) {
 	file, err := w.create(view)
 	if err != nil {
@@ -162,9 +167,6 @@ func (e *export) finish(spelled column.Schema) (string, error) {
 		seen.merge(cellsSeen{kind: f.Type})
 		if err := seen.check(&f, spelled); err != nil {
 			return "", err
-		}
-		if seen.offset && f.Use != nil {
-			f.Use.WallClock = false
 		}
 		if types = append(types, fmt.Sprintf("%s: '%s'", cell, seen.sqlType())); seen.kind == column.TypeUnknown {
 			cell = "NULL"

@@ -25,6 +25,8 @@ type result struct {
 	// native is the engine's own fields, and finite is set where no input had NaN or an infinity.
 	native column.Schema
 	finite bool
+	// instants is set where the samples were wrong that timestamps have no offsets.
+	instants bool
 }
 
 func newResult(w *workspace, native column.Schema) *result {
@@ -81,8 +83,8 @@ func (r *result) describe(f column.Field) column.Field {
 		return f
 	}
 	f.Type, f.Children, f.Zone, f.Zoneless = own.Type, own.Children, own.Zone, own.Zoneless
-	if own.Use != nil {
-		f.Use, f.Zoneless = &column.Use{Native: own.Use.Native}, own.Zoneless || own.Use.WallClock
+	if f.WallClock = own.WallClock && !r.instants; own.Use != nil {
+		f.Use, f.Zoneless = &column.Use{Native: own.Use.Native}, own.Zoneless || f.WallClock
 	}
 	return f
 }

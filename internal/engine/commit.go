@@ -125,7 +125,7 @@ func (r *run) warn(e *flow.Event) {
 	}
 	known, s := &r.warnings[at], r.stages[e.Step]
 	if known.Count += e.Count; e.Detail != nil && (known.First == nil || s.index < known.stage.index) {
-		known.First, known.stage = diag.From(s.Blame(r.traceToLookup(s, r.locateLocked(e.Detail, e.Place)))), s
+		known.First, known.stage = diag.From(s.Blame(r.traceColumn(s, r.locateLocked(e.Detail, e.Place)))), s
 	}
 }
 
@@ -166,7 +166,7 @@ func (r *run) blame(s *stage, err error) error {
 		return context.Cause(r.ctx)
 	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
-		_ = r.traceToLookup(s, fault) // it changes the fault in place
+		_ = r.traceColumn(s, fault) // it changes the fault in place
 	}
 	return s.Blame(err)
 }

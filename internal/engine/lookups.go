@@ -47,15 +47,22 @@ func (r *run) parseCodec(text op.Codec) (*plan.Step, error) {
 
 const inputCodec = "the input codec"
 
-// traceToLookup moves a fault that a codec's option would mend to the lookup that its column came from, if any.
-// A joined row keeps only the input's line.
-func (r *run) traceToLookup(s *stage, fault *diag.Error) *diag.Error {
+// traceColumn makes a fault that a codec's option would mend name its column as the codec does,
+// and moves it to the lookup that the column came from, if any. A joined row keeps only the input's line.
+func (r *run) traceColumn(s *stage, fault *diag.Error) *diag.Error {
 	if s.binder == nil || !strings.Contains(fault.Fix, inputCodec) {
 		return fault
 	}
 	index := s.binder.In.Index(fault.Column)
+	if index < 0 || s.binder.In[index].Use == nil {
+		return fault
+	}
+	use := s.binder.In[index].Use
+	for _, spelled := range []string{fault.Column, args.Quote(fault.Column)} {
+		fault.Fix = strings.Replace(fault.Fix, "types="+spelled+":", "types="+args.Quote(cmp.Or(use.Name, fault.Column))+":", 1)
+	}
 	for _, l := range r.lookups {
-		if index < 0 || fault.File == l.path || !slices.ContainsFunc(l.schema, func(f column.Field) bool { return f.Use == s.binder.In[index].Use }) {
+		if fault.File == l.path || !slices.ContainsFunc(l.schema, func(f column.Field) bool { return f.Use == use }) {
 			continue
 		}
 		if fault.Line > 0 {

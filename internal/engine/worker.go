@@ -203,7 +203,7 @@ func (w *worker) settle(in, out *column.Batch, err error) (*column.Batch, error)
 	var end *ending
 	if rowErr, ok := errors.AsType[*column.RowError](err); ok {
 		at := flow.At(in, rowErr.Row)
-		end = &ending{err: link.Blame(w.phase.traceToLookup(link.stage, w.phase.locate(rowErr.Err, at))), position: at.Position}
+		end = &ending{err: link.Blame(w.phase.traceColumn(link.stage, w.phase.locate(rowErr.Err, at))), position: at.Position}
 	} else if err != nil {
 		end = &ending{err: w.phase.blame(link.stage, err), position: math.MaxInt64}
 	} else if w.stop && link.mayStop {
@@ -216,7 +216,7 @@ func (w *worker) settle(in, out *column.Batch, err error) (*column.Batch, error)
 		}
 	}
 	if warning := w.firstWarning(); warning != nil && (end == nil || warning.Position <= end.position) {
-		end = &ending{err: link.Blame(w.phase.traceToLookup(link.stage, w.phase.strictError(warning))), position: warning.Position}
+		end = &ending{err: link.Blame(w.phase.traceColumn(link.stage, w.phase.strictError(warning))), position: warning.Position}
 		if out != nil {
 			out = out.Slice(0, rowsUpTo(out, warning.Position-1))
 		}

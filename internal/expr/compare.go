@@ -51,6 +51,8 @@ func (c *Call) ReadAlike(ordering bool) error {
 		kind := e.Field.Type
 		if e.Field.Mostly != column.TypeUnknown && (ordering || e.Field.Doubt != nil && c.hasDateLiteral()) {
 			kind = e.Field.Mostly
+		} else if kind == column.TypeUnknown && e.Literal == nil && ordering && !e.Field.JSONOnly && c.hasDateLiteral() {
+			kind = column.TypeDate
 		}
 		numbers, times, bools = numbers || kind.IsNumber(), times || kind.IsTime(), bools || kind == column.TypeBool
 		texts, nulls = texts || kind >= column.TypeString, nulls || e.Literal != nil && e.Literal.Tag.IsNull()

@@ -1,8 +1,10 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
 )
@@ -101,12 +103,14 @@ func caseWhen(c *Call) (*Expr, error) {
 }
 
 func coalesce(c *Call) (*Expr, error) {
-	return choose(c, c.Args, func(t *flow.Task, b *column.Batch, i int, open []int32, out *column.Builder) ([]int32, error) {
+	var joint column.Type
+	result, err := choose(c, c.Args, func(t *flow.Task, b *column.Batch, i int, open []int32, out *column.Builder) ([]int32, error) {
 		cells, err := c.Args[i].EvalAt(t, b, open)
 		if err != nil {
 			return nil, err
 		}
-		rest, field := b.Rows(), &c.Args[i].Field
+		// A column of no type has null markers if the other arguments have.
+		rest, field := b.Rows(), column.Field{Type: cmp.Or(c.Args[i].Field.Type, joint)}
 		for j, row := range open {
 			if cell := cells.At(j); field.IsNull(cell) {
 				rest = append(rest, row)
@@ -116,6 +120,8 @@ func coalesce(c *Call) (*Expr, error) {
 		}
 		return rest, nil
 	})
+	joint = result.Field.Type
+	return result, err
 }
 
 // choose tries the branches in turn. try sets the open rows that take a branch, and returns the rest.
@@ -141,20 +147,23 @@ func choose(c *Call, branches []*Expr, try func(t *flow.Task, b *column.Batch, b
 func unify(branches []*Expr) (column.Field, error) {
 	var field column.Field
 	var spelling *column.Field
-	mixed := false
+	mixed, hasOffsets := false, false
+	readQuotedDates(branches)
 	for _, e := range branches {
 		field.Type = field.Type.Merge(e.Field.Type)
 		if e.Literal != nil {
+			hasOffsets = hasOffsets || calendar.HasOffset(e.Literal.Text)
 			continue
 		}
 		if spelling == nil {
 			spelling = &e.Field
 		}
 		mixed = mixed || !spelling.SameSpelling(&e.Field)
+		hasOffsets = hasOffsets || e.Field.Type == column.TypeTimestamp && !e.Field.WallClock
 	}
 	if spelling != nil && !mixed && (spelling.Type.Merge(field.Type) != column.TypeString || spelling.Type == field.Type) {
 		moved := *spelling
-		moved.Type, moved.Use = field.Type, nil
+		moved.Type, moved.Use, moved.WallClock = field.Type, nil, moved.WallClock && !hasOffsets
 		return moved, nil
 	}
 	for i, e := range branches {
@@ -166,4 +175,20 @@ func unify(branches []*Expr) (column.Field, error) {
 		}
 	}
 	return field, nil
+}
+
+// readQuotedDates makes dates of the quoted ones that stand beside a branch of dates. They keep their spelling.
+func readQuotedDates(branches []*Expr) {
+	if !slices.ContainsFunc(branches, func(e *Expr) bool { return e.Field.Type.IsTime() }) {
+		return
+	}
+	for i, e := range branches {
+		if e.Literal == nil || e.Literal.Tag != column.Text {
+			continue
+		}
+		if moment, ok := calendar.ParseISO(e.Literal.Text); ok {
+			branches[i] = Literal(column.Value{Tag: column.Raw, Text: e.Literal.Text})
+			branches[i].Field.Type = column.MomentValue(moment).Type()
+		}
+	}
 }

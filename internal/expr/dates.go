@@ -127,7 +127,7 @@ func setTime(out *column.Vector, row int, tag column.Tag, micros int64) {
 }
 
 func (e *Expr) inZoneOf(source *column.Field) *Expr {
-	e.Field.Zone, e.Field.Zoneless = source.Zone, source.Zoneless
+	e.Field.TakeZone(source)
 	return e
 }
 

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -187,6 +188,10 @@ func (d DateFormat) readDates(texts [][]byte) (best []dateFit) {
 			best = append(best, fit)
 		}
 	}
+	// Dates in another order than the stated one are still dates, and must not pass for text.
+	if len(best) == 0 && d != "" && len(DateFormat("").readDates(texts)) > 0 {
+		return []dateFit{fitDates(layoutsOf(string(d), []string{""})[0], texts, true)}
+	}
 	return best
 }
 
@@ -197,6 +202,17 @@ func (o dayOrders) add(fits []dateFit) {
 	if len(fits) == 1 {
 		o[fits[0].date] = true
 	}
+}
+
+// usual returns the layouts for a column whose sample is empty: the stated format, or the file's only one.
+func (o dayOrders) usual(stated DateFormat) []*calendar.Layout {
+	if stated == "" && len(o) == 1 {
+		stated = DateFormat(slices.Collect(maps.Keys(o))[0])
+	}
+	if stated == "" {
+		return nil
+	}
+	return layoutsOf(string(stated), []string{""})
 }
 
 // settleDates gives a column its layouts, and reports whether it holds dates.

@@ -45,6 +45,9 @@ func (n *nulled) Load(a *memory.Arena, index int, rows []int32, _ int) column.Ve
 
 // Table joins a text input's columns and rows, and applies on_type_error to the columns that steps compute on.
 func (o *TypeOptions) Table(x *Text, schema column.Schema, rows flow.Stream) *flow.Table {
+	for _, f := range schema {
+		f.Use.Name = f.Name
+	}
 	if o.OnTypeError != "fail" {
 		rows = &guarded{Stream: rows, text: x, schema: schema, quarantine: o.OnTypeError == "quarantine"}
 	}

@@ -116,8 +116,6 @@ func (m *decimalMarks) useComma() bool { return m.comma && !m.point && m.separat
 
 // choose returns the one reading that fits a column, or else the file; false if there are two.
 func (m *decimalMarks) choose(r numberReadings) (numberFit, bool) {
-	// Files are separated by semicolons where the comma is the decimal mark.
-	suspect := m.separator == ';'
 	switch {
 	case r.comma.cells > r.point.cells || r.point.notation == nil:
 		return r.comma, true
@@ -128,9 +126,17 @@ func (m *decimalMarks) choose(r numberReadings) (numberFit, bool) {
 	case m.useComma():
 		return r.comma, r.point.fractions == 0 || m.groupingPoint
 	case r.comma.fractions == 0: // 1.234
-		return r.point, m.point && !m.comma || !suspect && (!m.comma || m.separator == ',')
+		return r.point, m.trustsPoint()
 	}
-	return r.point, m.point && !m.comma && !suspect
+	return r.point, m.point && !m.comma && !m.suspect()
+}
+
+// suspect holds since files are separated by semicolons where the comma is the decimal mark.
+func (m *decimalMarks) suspect() bool { return m.separator == ';' }
+
+// trustsPoint reports whether 1.234 is a fraction.
+func (m *decimalMarks) trustsPoint() bool {
+	return m.point && !m.comma || !m.suspect() && (!m.comma || m.separator == ',')
 }
 
 // settleNumbers gives a column its notation, and reports whether most of its cells are numbers.
@@ -258,9 +264,10 @@ func (o *TypeOptions) DetectNotations(in *Input, schema column.Schema, firstCell
 	}
 	for i := range schema {
 		f := &schema[i]
-		if f.Type == column.TypeUnknown && o.DateFormat != "" {
-			f.Layouts = layoutsOf(string(o.DateFormat), []string{""})
+		if f.Type == column.TypeUnknown {
+			f.Layouts = orders.usual(o.DateFormat)
 		}
+		f.PointInDoubt = !stated && !marks.trustsPoint() && (f.Type == column.TypeInt || f.Type == column.TypeUnknown)
 		mayGetNumbers := f.Type == column.TypeInt || f.Type == column.TypeUnknown || f.Doubt == nil && f.Mostly == column.TypeFloat
 		// Outside delimited text, a format's own numbers are plain whatever its strings hold.
 		if mayGetNumbers && in.Separator != 0 || stated && f.Type == column.TypeString && samples[i] != nil && samples[i].others == column.TypeUnknown {

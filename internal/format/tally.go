@@ -69,16 +69,28 @@ func (t *tally) merge(other *tally) {
 }
 
 // settle gives a field the type of its cells.
-func (t *tally) settle(f *column.Field, jsonSpellings bool) (onlyMarkers bool) {
+func (t *tally) settle(f *column.Field) (onlyMarkers bool) {
 	kind := t.byType.Merged()
 	if f.Type = f.Type.Merge(kind); t.codes > 0 || kind == column.TypeUnknown && t.markers > 0 {
 		f.Type = column.TypeString
 		return t.codes == 0
 	}
-	if f.Type == column.TypeString && !jsonSpellings {
+	if f.Type == column.TypeString {
 		f.Mostly = t.byType.Mostly()
 	}
 	return false
+}
+
+// evidence counts no further than tallyColumns is sure to have.
+func (t *tally) evidence(f *column.Field, rows int) column.Evidence {
+	cells := 0
+	for _, count := range t.byType {
+		cells += count
+	}
+	if t.codes > 0 || 2*t.byType[column.TypeString] >= rows {
+		cells = rows
+	}
+	return f.Evidence(cells)
 }
 
 func (t *tally) add(cell column.Value, jsonSpellings bool) {

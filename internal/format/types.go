@@ -94,7 +94,7 @@ func (o *TypeOptions) Infer(t *flow.Task, in *Input, schema column.Schema, sampl
 	if err := o.checkNotation(); err != nil {
 		return err
 	}
-	onlyMarkers, hasOffsets := make([]bool, len(schema)), make([]bool, len(schema))
+	uses := make([]column.Use, len(schema))
 	if sample != nil {
 		mark := sample.Arena.Mark
 		tallies, err := tallyColumns(t, sample, in.JSONSpellings)
@@ -106,10 +106,13 @@ func (o *TypeOptions) Infer(t *flow.Task, in *Input, schema column.Schema, sampl
 			return sample.Pick([]int{index}).Slice(0, min(rows, sample.Len)).Cells(0)
 		}
 		for i := range schema {
-			onlyMarkers[i] = tallies[i].settle(&schema[i], in.JSONSpellings)
-			hasOffsets[i] = showsOffsets(func(rows int) column.Vector { return firstCells(i, rows) })
+			uses[i].OnlyMarkers = tallies[i].settle(&schema[i])
+			schema[i].WallClock = !showsOffsets(func(rows int) column.Vector { return firstCells(i, rows) })
 		}
 		o.DetectNotations(in, schema, firstCells)
+		for i := range schema {
+			uses[i].Evidence = tallies[i].evidence(&schema[i], sample.Len)
+		}
 		sample.Arena.Rewind(mark)
 	}
 	for _, stated := range o.Types {
@@ -122,10 +125,10 @@ func (o *TypeOptions) Infer(t *flow.Task, in *Input, schema column.Schema, sampl
 			return diag.Usage("only JSON has columns of the type %s", f.Type).AtWord(stated.Value).
 				WithFix("Read JSON inside a cell with json-extract or json-flatten.")
 		}
-		f.Mostly, f.Mixed, f.Stated, onlyMarkers[index] = column.TypeUnknown, false, true, false
+		f.Mostly, f.Mixed, f.Stated, uses[index] = column.TypeUnknown, false, true, column.Use{}
 	}
 	for i := range schema {
-		schema[i].Use = &column.Use{FromText: true, OnlyMarkers: onlyMarkers[i], WallClock: !hasOffsets[i]}
+		uses[i].FromText, schema[i].Use = true, &uses[i]
 	}
 	return nil
 }

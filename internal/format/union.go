@@ -26,7 +26,9 @@ func (u *Union) Add(schema column.Schema) {
 	}
 	for _, f := range schema {
 		use := *cmp.Or(f.Use, &column.Use{})
-		f.Use = &use
+		if f.Use = &use; use.Evidence == (column.Evidence{}) && !use.OnlyMarkers {
+			use.Evidence = f.Evidence(sampleRows)
+		}
 		at, known := u.index[f.Name]
 		if !known {
 			u.index[f.Name], u.Schema, u.respelled = len(u.Schema), append(u.Schema, f), append(u.respelled, false)
@@ -39,9 +41,12 @@ func (u *Union) Add(schema column.Schema) {
 		if into.Marks != f.Marks {
 			into.Marks = column.UnknownMarks
 		}
+		into.PointInDoubt = (into.PointInDoubt || f.PointInDoubt) && !provesPoint(into) && !provesPoint(&f)
 		mergeUse(into, &f)
 	}
 }
+
+func provesPoint(f *column.Field) bool { return f.Type == column.TypeFloat && !f.PointInDoubt }
 
 func mergeUse(into, f *column.Field) {
 	// Null markers alone are text in one file, and nulls beside another file's numbers.
@@ -54,13 +59,15 @@ func mergeUse(into, f *column.Field) {
 	}
 	mixed := keepsKinds(into) || keepsKinds(f)
 	into.Use.FromText = into.Use.FromText && f.Use.FromText
-	into.Use.WallClock = into.Use.WallClock && f.Use.WallClock
+	into.Use.Evidence = into.Use.Evidence.Merge(f.Use.Evidence)
 	into.Use.LateKeys = into.Use.LateKeys || f.Use.LateKeys
 	if !reflect.DeepEqual(into.Use.Native, f.Use.Native) {
 		into.Use.Native = nil
 	}
 	mergeType(into, f)
-	into.Mixed = mixed && into.Type == column.TypeString
+	if into.Mixed = mixed && into.Type == column.TypeString; into.Type == column.TypeString {
+		into.Mostly = into.Use.Evidence.Mostly()
+	}
 }
 
 // keepsKinds reports whether a column has cells that stay numbers or booleans beside another input's text.
@@ -70,9 +77,9 @@ func keepsKinds(f *column.Field) bool {
 
 func mergeType(into, f *column.Field) {
 	if into.Type == column.TypeUnknown {
-		into.Zone, into.Zoneless = f.Zone, f.Zoneless
+		into.TakeZone(f)
 	} else if f.Type != column.TypeUnknown {
-		into.Zoneless = into.Zoneless && f.Zoneless
+		into.Zoneless, into.WallClock = into.Zoneless && f.Zoneless, into.WallClock && f.WallClock
 		if into.Zone.String() != f.Zone.String() {
 			into.Zone = nil
 		}

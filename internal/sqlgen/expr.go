@@ -35,7 +35,7 @@ func (v value) typ() column.Type {
 }
 
 func (v value) isWallClock() bool {
-	return v.field != nil && (v.field.Zoneless || v.field.Use != nil && v.field.Use.WallClock)
+	return v.field != nil && (v.field.Zoneless || v.field.WallClock)
 }
 
 func (v value) mostly() column.Type {

@@ -68,10 +68,13 @@ func (p *parser) Parse(t *flow.Task, data []byte, final bool) format.Parsed {
 	rows := 0
 	if parsed.Batch != nil {
 		rows = parsed.Batch.Len
-		if p.text.Records {
-			parsed.Batch.Hidden[column.Record] = records(p.schema, parsed.Batch)
+		read := parsed.Batch
+		if parsed.Batch = p.args.WithNulls(read, true); !p.args.QuotedNulls {
+			read = parsed.Batch // a record does not show the quotes that would tell a marker from text
 		}
-		parsed.Batch = p.args.WithNulls(parsed.Batch, true)
+		if p.text.Records {
+			parsed.Batch.Hidden[column.Record] = records(p.schema, read)
+		}
 	}
 	if final && parsed.Consumed >= len(body)-1 && !parsed.TooLarge {
 		for line := range bytes.Lines(data[parsed.Consumed:]) {

@@ -153,6 +153,22 @@ def test_text_takes_the_sampled_types():
     ]
 
 
+def test_computed_timestamps_gain_no_zone():
+    with open("in.csv", "w") as file:
+        file.write("t\n31.03.2024 10:00\n")
+    steps = "derive a=date_add(t,1,'hour') b=if(true,t,null) | group-agg max:t:t max:a:a first:b:b list:t:l"
+    headrace(steps, "in.csv", "-o", "out.parquet")
+    ten = dt.datetime(2024, 3, 31, 10)
+    assert pq.read_table("out.parquet").to_pylist() == [{"t": ten, "a": ten.replace(hour=11), "b": ten, "l": [ten]}]
+
+
+def test_a_full_join_widens_its_key():
+    pq.write_table(pa.table({"k": pa.array([1], pa.int8())}), "small.parquet")
+    pq.write_table(pa.table({"k": [1000]}), "large.parquet")
+    headrace("join large.parquet on k how=full", "small.parquet", "-o", "out.parquet")
+    assert pq.read_table("out.parquet").to_pydict() == {"k": [1, 1000]}
+
+
 def test_spark_style_timestamps():
     pq.write_table(
         pa.table({"at": [MOMENT, None, dt.datetime(9999, 12, 31)]}),

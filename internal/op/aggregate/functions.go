@@ -61,6 +61,7 @@ func sameField(in column.Field) column.Field { return in }
 
 func listOf(in column.Field) column.Field {
 	item := column.Field{Name: "item", Type: in.Type, Children: in.Children}
+	item.TakeZone(&in)
 	if in.Type == column.TypeString {
 		item.Marks = column.TextFrom("", in).Marks
 	}

@@ -105,6 +105,9 @@ func newLists(s *state, in *column.Reader) accumulator {
 	l := &lists{
 		most: min(max(s.binder.Memory.Share()/8, alwaysFits), largestCell),
 		values: s.newValues(in, func(key, payload []byte, v column.Value, ordinal int64) (_, _ []byte) {
+			if len(in.Field.Layouts) > 0 && in.Field.ReadValue(v).Tag.IsTime() {
+				v = in.Field.ReadValue(v) // an item has no notation of its own
+			}
 			return keys.AppendOrdinal(key, ordinal), in.Field.AppendJSON(payload, v)
 		}),
 	}

@@ -58,7 +58,7 @@ func bindCast(b *op.Binder, a *castArgs) (op.Bound, error) {
 			return op.Bound{}, new(*from.Doubt)
 		}
 		if schema[index] = (column.Field{Name: from.Name, Type: to}); to == column.TypeTimestamp {
-			schema[index].Zone, schema[index].Zoneless = from.Zone, from.Zoneless
+			schema[index].TakeZone(from)
 		} else if to == column.TypeString {
 			schema[index] = column.TextFrom(from.Name, *from)
 		}

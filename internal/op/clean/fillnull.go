@@ -38,6 +38,11 @@ func bindFillNull(b *op.Binder, a *fillNullArgs) (op.Bound, error) {
 	edits := make([]edit, len(indexes))
 	for i, index := range indexes {
 		field := &b.In[index]
+		if field.Type == column.TypeUnknown {
+			// Whoever fills it with a number or a date means NA to be a null.
+			field = new(*field)
+			field.Type = field.ReadValue(values[i]).Type()
+		}
 		edits[i] = edit{audit.Change{
 			Column:  index,
 			Applies: func(before, _ column.Value) bool { return field.IsNull(before) },

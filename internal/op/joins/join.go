@@ -1,6 +1,7 @@
 package joins
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/headrace/headrace/internal/column"
@@ -115,8 +116,10 @@ func bindJoin(b *op.Binder, a *filterArgs, how How) (op.Bound, error) {
 func (m *Match) CarryAll(in column.Schema, suffix string) column.Schema {
 	out, key := slices.Clone(in), m.right.Columns()
 	for i, own := range m.left.Readers {
-		if m.How == Full {
-			out[own.Index].Type = own.Field.Type.Merge(m.right.Readers[i].Field.Type)
+		if f, other := &out[own.Index], &m.Lookup.Schema[key[i]]; m.How == Full {
+			if f.Type = f.Type.Merge(other.Type); f.Use != nil && f.Use.Native != nil && (other.Use == nil || !reflect.DeepEqual(f.Use.Native, other.Use.Native)) {
+				f.Use = nil // the input's own type may be too narrow for the file's keys
+			}
 		}
 	}
 	for i, f := range m.Lookup.Schema {

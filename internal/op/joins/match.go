@@ -61,11 +61,27 @@ func (m *Match) On(in column.Schema, left, right int) error {
 	own, other := &in[left], &m.Lookup.Schema[right]
 	isTyped := func(f *column.Field) bool { return f.Use != nil && !f.Use.FromText }
 	asText := own.Type.Merge(other.Type) == column.TypeString
+	if asText && own.Ordering().IsTimes() && other.Ordering().IsTimes() && (own.Doubt == nil || other.Doubt == nil) {
+		return m.onDates(in, left, right)
+	}
 	if asText && own.Type != other.Type && own.Type != column.TypeUnknown && other.Type != column.TypeUnknown && isTyped(own) && isTyped(other) {
 		return diag.Usage("the key %q has the type %s, but in %s %q has the type %s", own.Name, own.Type, m.File, other.Name, other.Type).
 			AtWord(own.Name).WithFix("Give both the same type first, as with cast %s=%s.", own.Name, other.Type)
 	}
 	m.OnReading(in, left, right, asText)
+	return nil
+}
+
+// onDates is On for dates with stray cells among them, which equal only the same text.
+func (m *Match) onDates(in column.Schema, left, right int) error {
+	if doubt := cmp.Or(in[left].Doubt, m.Lookup.Schema[right].Doubt); doubt != nil {
+		return new(*doubt)
+	}
+	m.OnReading(in, left, right, false)
+	for _, readers := range [][]column.Reader{m.left.Readers, m.right.Readers} {
+		f := &readers[len(readers)-1].Field
+		f.Type = cmp.Or(f.Mostly, f.Type)
+	}
 	return nil
 }
 

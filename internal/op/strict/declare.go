@@ -96,7 +96,10 @@ func (l *Loading) Table(table *flow.Table) (*flow.Table, error) {
 func guessNothing(fields []column.Field) {
 	for i := range fields {
 		f := &fields[i]
-		f.JSONOnly, f.Mostly, f.Zoneless = true, column.TypeUnknown, true
+		// A stray cell among a text file's numbers must not make them order as text.
+		if f.JSONOnly, f.Zoneless = true, true; f.Mixed || !f.Mostly.IsNumber() {
+			f.Mostly = column.TypeUnknown
+		}
 		guessNothing(f.Children)
 	}
 }

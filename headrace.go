@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/headrace/headrace/internal/catalog"
+	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/op/call"
@@ -51,8 +52,8 @@ func (p *Pipeline) JSON() []byte { return p.plan.JSON() }
 type Options struct {
 	// Threads is the number of workers; by default one for each core.
 	Threads int
-	// Memory bounds the run's buffers and state, in bytes, and is at least 32 MB; by default a quarter
-	// of the machine's memory. What does not fit goes to temporary files in SpillDir, or the system's folder.
+	// Memory bounds the run's buffers and state, in bytes, and is at least 32 MiB (32 << 20); by default
+	// a quarter of the machine's memory. What does not fit goes to temporary files in SpillDir, or the system's folder.
 	Memory   int64
 	SpillDir string
 	// Strict makes warnings errors.
@@ -82,20 +83,32 @@ type Result struct {
 // Run streams in through the pipeline to out. An *os.File that is a regular file is read on all workers.
 // For a document, in and out replace the source and the sink, and nil leaves that path in use.
 // Its paths start in the working folder, and its files appear only if the run succeeds.
+// Any other pipeline needs in, and a nil out discards its output.
 //
 // The error is an [*Error], or the cause of a cancelled context. After an error, out holds the result
 // of the rows before the fault, and the Result counts them. Run does not wait for a Read that is
-// blocked when the run ends early; whatever that Read returns is discarded.
+// blocked when the run ends early; whatever that Read returns is discarded. It does wait for
+// a blocked Write, even after ctx is cancelled, so that no writer is in use once Run has returned:
+// to stop one, close it or give it a deadline.
+//
+// A short write is an [ErrSystem] that wraps [io.ErrShortWrite]. A panic in a reader or a writer is an ErrSystem too.
 func (p *Pipeline) Run(ctx context.Context, in io.Reader, out io.Writer, options *Options) (*Result, error) {
 	if options == nil {
 		options = &Options{}
 	}
-	settings := engine.Options{Catalog: p.catalog, Inputs: []engine.Input{{Reader: in}}, Output: out, Threads: options.Threads, Strict: options.Strict}
+	if in == nil && p.plan.Document == nil {
+		return &Result{}, publicError(diag.Usage("the reader is nil").WithFix("Give Run a reader; only a document names its own source."))
+	}
+	settings := engine.Options{Catalog: p.catalog, Inputs: []engine.Input{{Reader: guardReader(in)}}, Output: guardWriter(out)}
+	settings.Threads, settings.Strict = options.Threads, options.Strict
 	settings.Follow, settings.Memory, settings.SpillDir = options.Follow, options.Memory, options.SpillDir
-	settings.Channels[flow.Errors], settings.Channels[flow.Stats], settings.Channels[flow.Samples] = options.Errors, options.Stats, options.Samples
+	settings.Channels = [flow.ChannelCount]io.Writer{
+		flow.Errors: guardWriter(options.Errors), flow.Stats: guardWriter(options.Stats),
+		flow.Samples: guardWriter(options.Samples), flow.Rejects: guardWriter(options.Quarantine),
+	}
 	var files output.Files
 	defer files.Discard()
-	if settings.Channels[flow.Rejects] = options.Quarantine; p.plan.Document != nil {
+	if p.plan.Document != nil {
 		if err := usePaths(p.plan.Document, in, &settings, &files); err != nil {
 			return &Result{}, publicError(err)
 		}

@@ -46,7 +46,7 @@ func ParseMemory(text string) (int64, error) {
 }
 
 func tooLittleMemory(amount any) error {
-	return diag.Usage("a memory budget of %v is too small to run in", amount).WithFix("Give --memory at least 32MB.")
+	return diag.Usage("a memory budget of %v is too small to run in", amount).WithFix("Give it at least 32MB, which is %d bytes.", leastMemory)
 }
 
 // DefaultMemory is a quarter of the machine's or the container's memory.

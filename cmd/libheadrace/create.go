@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"math"
 	"runtime/cgo"
@@ -37,8 +38,7 @@ func hr_pipeline_create_from_ir(ir *C.const_plan) *C.hr_pipeline {
 func create(compiled *plan.Plan, err error, policy *C.const_policy) *C.hr_pipeline {
 	p := &pipeline{plan: compiled, options: engine.Options{Catalog: builtIn()}, encodes: true}
 	if err == nil && policy != nil {
-		p.limit(policy)
-		err = p.options.Check(compiled)
+		err = cmp.Or(p.limit(policy), p.options.Check(compiled))
 	}
 	if !succeeded(err, nil) {
 		return nil
@@ -49,11 +49,9 @@ func create(compiled *plan.Plan, err error, policy *C.const_policy) *C.hr_pipeli
 	return c
 }
 
-func (p *pipeline) limit(policy *C.const_policy) {
+func (p *pipeline) limit(policy *C.const_policy) error {
 	p.options.FailOnBlocking = !bool(policy.allow_blocking)
-	p.options.Policy = &engine.Policy{
-		AllowFS: bool(policy.allow_fs), AllowRulesFile: bool(policy.allow_rules_file), Root: C.GoString(policy.workspace_root),
-	}
+	p.options.Policy = &engine.Policy{AllowFS: bool(policy.allow_fs), AllowRulesFile: bool(policy.allow_rules_file)}
 	if !policy.allow_spill {
 		p.options.CreateSpill = func() (spill.File, error) {
 			return nil, diag.Data("the state passes the memory budget, and the host policy does not allow spilling").
@@ -69,6 +67,10 @@ func (p *pipeline) limit(policy *C.const_policy) {
 			return path, err
 		}
 	}
+	if policy.workspace_root == nil {
+		return nil
+	}
+	return p.options.Policy.SetRoot(C.GoString(policy.workspace_root))
 }
 
 func resolve(callback C.resolve_fn, user C.uintptr_t, name string) (string, error) {

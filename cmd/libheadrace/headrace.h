@@ -44,7 +44,7 @@ typedef struct hr_host_policy {
     bool allow_spill;           /* use temporary files once the memory budget is reached */
     bool allow_blocking;        /* use steps that need the whole input */
     bool allow_rules_file;      /* with allow_fs, read files of rules */
-    const char *workspace_root; /* if not NULL, the folder that paths start in and cannot leave */
+    const char *workspace_root; /* if not NULL, the folder that paths start in and cannot leave; "" is an error */
     /* If not NULL, writes the path to open for each of the plan's paths, or returns HR_ERROR. */
     int (*resolve_path)(const char *logical, char *out, size_t out_size, void *user);
     void *user;
@@ -75,7 +75,7 @@ int hr_pipeline_set_options(hr_pipeline *p, const hr_options *options);
 /* Adds input, cut anywhere. Once the codec has its sample, all complete rows are processed before it returns. */
 int hr_pipeline_push(hr_pipeline *p, const uint8_t *data, size_t len);
 
-/* Names the input that the next push begins. */
+/* Names the input that the next push begins. Another name in the middle of an input is an error: flush it first. */
 int hr_pipeline_set_source_name(hr_pipeline *p, const char *name);
 
 /* Ends the current input, as the end of a file does. */
@@ -93,10 +93,12 @@ size_t hr_pipeline_pull(hr_pipeline *p, int channel, uint8_t *buf, size_t len);
 /* The latest error, or NULL. The text lives as long as the pipeline. */
 const char *hr_pipeline_error(hr_pipeline *p);
 
-/* After the run has ended: what was dropped or changed by default, or NULL if nothing was. */
+/* After the run has ended, well or not: what was dropped or changed by default, or NULL if nothing was.
+ * It also tells of a document's quarantined rows, until they are taken from HR_CHAN_QUARANTINE. */
 const char *hr_pipeline_warnings(hr_pipeline *p);
 
-/* These push a whole input, write the main channel and finish. A chunk_size of 0 means 64 KiB. */
+/* These push a whole input, write the main channel and finish; a finished pipeline is an error.
+ * A chunk_size of 0 means 64 KiB. */
 int hr_pipeline_run_file(hr_pipeline *p, FILE *in, FILE *out, size_t chunk_size);
 int hr_pipeline_run_fd(hr_pipeline *p, int in_fd, int out_fd, size_t chunk_size);
 

@@ -29,7 +29,8 @@ type pipeline struct {
 	started, finishing, stepping, done bool
 	// failure ended the run; latest may also be a wrong call.
 	failure, latest error
-	warnings        []string
+	// rejected is set once a document has ended with rows in its quarantine.
+	rejected bool
 	// texts are the C strings that have been handed out.
 	texts map[string]*C.char
 }
@@ -88,10 +89,7 @@ func (p *pipeline) step() (busy bool) {
 	}
 	report := p.run.Step()
 	if report.State == host.Done {
-		p.done, p.failure = true, report.Outcome.Err
-		for _, warning := range report.Outcome.Warnings {
-			p.warnings = append(p.warnings, warning.String())
-		}
+		p.done, p.failure, p.rejected = true, report.Outcome.Err, len(report.Outcome.Rejects) > 0
 	}
 	for channel, data := range report.Data {
 		if p.held[channel].Write(data); p.sinks[channel] != nil {
@@ -125,10 +123,12 @@ func (p *pipeline) settle() error {
 	return p.failure
 }
 
+var errFinished = errors.New("the input has been finished")
+
 // push lends data to the run, which has let go of it by the time that it is hungry or done.
 func (p *pipeline) push(data []byte) error {
 	if p.finishing {
-		return errors.New("the input has been finished")
+		return errFinished
 	}
 	p.run.Push(data)
 	return p.settle()
@@ -167,10 +167,7 @@ func hr_pipeline_push(c *C.hr_pipeline, data *C.const_byte, size C.size_t) C.int
 
 //export hr_pipeline_set_source_name
 func hr_pipeline_set_source_name(c *C.hr_pipeline, name *C.const_char) C.int {
-	return do(c, func(p *pipeline) error {
-		p.run.Name(goString(name))
-		return nil
-	})
+	return do(c, func(p *pipeline) error { return p.run.Name(goString(name)) })
 }
 
 //export hr_pipeline_flush_input
@@ -207,8 +204,19 @@ func hr_pipeline_error(c *C.hr_pipeline) *C.const_char {
 
 //export hr_pipeline_warnings
 func hr_pipeline_warnings(c *C.hr_pipeline) *C.const_char {
-	if p := pipelineOf(c); p != nil && p.warnings != nil {
-		return p.text(strings.Join(p.warnings, "\n"))
+	p := pipelineOf(c)
+	if p == nil || !p.done {
+		return nil
 	}
-	return nil
+	var warnings []string
+	for _, warning := range p.run.Warnings() {
+		warnings = append(warnings, warning.String())
+	}
+	if p.rejected && p.held[C.HR_CHAN_QUARANTINE].Len() > 0 {
+		warnings = append(warnings, "quarantined rows have not been taken\n  Pull them from HR_CHAN_QUARANTINE, or give that channel a sink.")
+	}
+	if warnings == nil {
+		return nil
+	}
+	return p.text(strings.Join(warnings, "\n"))
 }

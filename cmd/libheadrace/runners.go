@@ -16,6 +16,9 @@ import (
 
 // runAll pushes all that read gives, until it gives nothing, and writes the main channel.
 func (p *pipeline) runAll(read func(buf []byte) (int, error), write func(data []byte) error, chunkSize C.size_t) error {
+	if p.finishing {
+		return errFinished
+	}
 	own := p.sinks[C.HR_CHAN_MAIN]
 	defer func() { p.sinks[C.HR_CHAN_MAIN] = own }()
 	p.sinks[C.HR_CHAN_MAIN] = func(data []byte) error {
@@ -23,6 +26,10 @@ func (p *pipeline) runAll(read func(buf []byte) (int, error), write func(data []
 			return diag.System(err, "write the output")
 		}
 		return nil
+	}
+	// A run that earlier pushes have ended takes no more steps, which would write what it holds.
+	if err := p.stopOn(p.drain(C.HR_CHAN_MAIN, p.sinks[C.HR_CHAN_MAIN])); err != nil {
+		return err
 	}
 	const usual, largest = 64 << 10, 64 << 20
 	buf := make([]byte, min(cmp.Or(chunkSize, usual), largest))

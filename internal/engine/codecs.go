@@ -28,6 +28,16 @@ func (r *run) chooseReader(t *flow.Task, in *format.Input, stated *plan.Step) (*
 	return plan.Default(cmp.Or(codec, r.Catalog.Codecs[0]).Decoder), err
 }
 
+// OtherEncoding returns the encoding that a reader states, for a host's strings to overrule, or nil if that is none or UTF-8.
+func OtherEncoding(reader *plan.Step) *format.Encoding {
+	if reader != nil {
+		if options, ok := reader.Args.(interface{ OtherEncoding() *format.Encoding }); ok {
+			return options.OtherEncoding()
+		}
+	}
+	return nil
+}
+
 // codecOf returns the codec that an input's name or content shows, or nil. A name beats the content
 // of a text file, whose first line may look like anything.
 func (r *run) codecOf(t *flow.Task, in *format.Input) (*format.Codec, error) {

@@ -55,6 +55,11 @@ func (e *env) open(path string, codec *plan.Step) (*flow.Table, error) {
 		return nil, err
 	}
 	e.closers = append(e.closers, file)
+	if given, ok := file.(handed); ok && given.isText {
+		if stated := OtherEncoding(codec); stated != nil {
+			*stated = "utf-8"
+		}
+	}
 	table, err := e.openLookup(e.stage.index, Input{Name: path, Reader: file}, codec)
 	if err != nil {
 		return nil, err

@@ -19,16 +19,33 @@ type Policy struct {
 	Root string
 	// Resolve, if set, turns each of the plan's paths into the one to open, or refuses it.
 	Resolve func(path string) (string, error)
-	// Files are the contents of files that the host has handed over, by name. They need no permission.
-	Files map[string][]byte
+	// Files are those that the host has handed over, by name. They need no permission.
+	Files map[string]HandedFile
 	// Fix, if set, tells how to allow files, where that is not done with allow_fs.
 	Fix string
 }
 
+// HandedFile is a file's content. IsText marks a string of the host's, which is decoded already.
+type HandedFile struct {
+	Data   []byte
+	IsText bool
+}
+
 // handed is one of a policy's Files, opened.
-type handed struct{ *bytes.Reader }
+type handed struct {
+	*bytes.Reader
+	isText bool
+}
 
 func (handed) Close() error { return nil }
+
+// SetRoot sets Root to a folder that a host's user gave. An empty one would lift the limit that they asked for.
+func (p *Policy) SetRoot(folder string) error {
+	if p.Root = folder; folder == "" {
+		return diag.Usage("the workspace root is empty").WithFix(`Name a folder; "." is the working folder.`)
+	}
+	return nil
+}
 
 func (p *Policy) allowsAnyPath() bool {
 	return p == nil || p.AllowFS && p.Root == "" && p.Resolve == nil
@@ -49,11 +66,12 @@ func (o *Options) InDir(path string) string {
 // openNamed opens a file that the plan names, as far as the policy allows.
 func (o *Options) openNamed(name string, isRules bool) (io.ReadCloser, error) {
 	policy, path := o.Policy, name
-	switch {
-	case policy == nil:
-		policy = &Policy{}
-	case policy.Files[name] != nil:
-		return handed{bytes.NewReader(policy.Files[name])}, nil
+	if policy == nil {
+		policy = &Policy{AllowFS: true, AllowRulesFile: true}
+	}
+	switch given, isHanded := policy.Files[name]; {
+	case isHanded:
+		return handed{bytes.NewReader(given.Data), given.IsText}, nil
 	case !policy.AllowFS:
 		return nil, diag.Usage("the pipeline may not read %s", name).AtWord(name).
 			WithFix("%s", cmp.Or(policy.Fix, "Allow it to read files with allow_fs (allowFs in JavaScript)."))
@@ -66,18 +84,21 @@ func (o *Options) openNamed(name string, isRules bool) (io.ReadCloser, error) {
 			return nil, err
 		}
 	}
-	var file *os.File
-	var err error
 	if policy.Root == "" {
-		file, err = os.Open(o.InDir(path))
-	} else {
-		root := o.InDir(policy.Root)
-		file, err = os.OpenInRoot(root, withinRoot(root, path))
+		file, err := os.Open(o.InDir(path))
+		if err != nil {
+			return nil, diag.System(err, "open %s", name)
+		}
+		return file, nil
 	}
-	if err != nil && policy.Root != "" {
+	root, err := os.OpenRoot(o.InDir(policy.Root))
+	if err != nil {
+		return nil, diag.System(err, "open the workspace root %s", policy.Root)
+	}
+	defer root.Close()
+	file, err := root.Open(withinRoot(root.Name(), path))
+	if err != nil {
 		return nil, diag.System(err, "open %s in the workspace root", name)
-	} else if err != nil {
-		return nil, diag.System(err, "open %s", name)
 	}
 	return file, nil
 }

@@ -3,7 +3,6 @@ package host
 import (
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/format"
-	"github.com/headrace/headrace/internal/plan"
 )
 
 // charset keeps a stated encoding from applying to a host's strings, which are decoded already.
@@ -11,15 +10,6 @@ type charset struct {
 	// stated is in the plan, which the engine does not read before the first push.
 	stated      *format.Encoding
 	begun, text bool
-}
-
-func charsetOf(source *plan.Step) charset {
-	if source != nil {
-		if options, ok := source.Args.(interface{ OtherEncoding() *format.Encoding }); ok {
-			return charset{stated: options.OtherEncoding()}
-		}
-	}
-	return charset{}
 }
 
 // admit is told whether each push is text.

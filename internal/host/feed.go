@@ -3,6 +3,7 @@ package host
 import (
 	"io"
 
+	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/engine"
 )
 
@@ -22,8 +23,18 @@ type piece struct {
 	data []byte
 }
 
-// Name names the input that the next Push begins.
-func (r *Run) Name(name string) { r.update(func() { r.name = name }) }
+// Name names the input that the next Push begins. An input that has begun keeps its name.
+func (r *Run) Name(name string) (err error) {
+	r.update(func() {
+		if r.begun && name != r.name {
+			err = diag.Usage("the source name cannot change in the middle of an input").
+				WithFix("End the input first, with flush_input (flushInput in JavaScript).")
+			return
+		}
+		r.name = name
+	})
+	return err
+}
 
 // Push adds to the current input, or begins one. The run keeps data until it is hungry or done.
 func (r *Run) Push(data []byte) {
@@ -45,8 +56,8 @@ func (r *Run) Boundary() {
 func (r *Run) Finish() { r.update(func() { r.finished, r.hungry = true, false }) }
 
 func (r *Run) add(data []byte) {
-	if r.outcome == nil && !r.finished {
-		r.pieces, r.begun, r.hungry = append(r.pieces, piece{r.name, data}), data != nil, false
+	if r.begun = data != nil; r.outcome == nil && !r.finished {
+		r.pieces, r.hungry = append(r.pieces, piece{r.name, data}), false
 	}
 }
 

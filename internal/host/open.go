@@ -29,6 +29,8 @@ type openParams struct {
 	OutputName string `json:"output_name"`
 	// QuarantineFile appears together with OutputFile, in place of a document's quarantine channel.
 	QuarantineFile string `json:"quarantine_file"`
+	// DropsChannels says that the host passes only the main channel on, so that quarantined rows need a warning.
+	DropsChannels bool `json:"drops_channels"`
 	// InputFormat and OutputFormat name codecs that replace the pipeline's own.
 	InputFormat  string `json:"input_format"`
 	OutputFormat string `json:"output_format"`
@@ -40,9 +42,9 @@ type openParams struct {
 	SpillDir      string `json:"spill_dir"`
 	AllowBlocking *bool  `json:"allow_blocking"`
 
-	AllowFS        bool   `json:"allow_fs"`
-	AllowRulesFile bool   `json:"allow_rules_file"`
-	WorkspaceRoot  string `json:"workspace_root"`
+	AllowFS        bool    `json:"allow_fs"`
+	AllowRulesFile bool    `json:"allow_rules_file"`
+	WorkspaceRoot  *string `json:"workspace_root"`
 	// Files cut the request's body into files that the pipeline may name.
 	Files []handedFile `json:"files"`
 
@@ -53,15 +55,17 @@ type openParams struct {
 type handedFile struct {
 	Name string `json:"name"`
 	Size uint32 `json:"size"`
+	// Text says that the file is a string of the host's, and so is UTF-8.
+	Text bool `json:"text,omitempty"`
 }
 
-func cutFiles(files []handedFile, body []byte) (map[string][]byte, error) {
-	contents := map[string][]byte{}
+func cutFiles(files []handedFile, body []byte) (map[string]engine.HandedFile, error) {
+	contents := map[string]engine.HandedFile{}
 	for _, file := range files {
 		if int64(file.Size) > int64(len(body)) {
 			return nil, diag.Usage("the request ends inside the file %s", file.Name)
 		}
-		contents[file.Name], body = body[:file.Size], body[file.Size:]
+		contents[file.Name], body = engine.HandedFile{Data: body[:file.Size], IsText: file.Text}, body[file.Size:]
 	}
 	return contents, nil
 }
@@ -85,8 +89,9 @@ func openRun(c *call, params *openParams) (any, error) {
 	}
 	files, r := new(output.Files), NewRun(c.ctx)
 	if params.InputFiles == nil {
-		r.charset = charsetOf(p.Source)
+		r.charset.stated = engine.OtherEncoding(p.Source)
 	}
+	r.drops = dropped{errors: params.DropsChannels, rejects: params.DropsChannels && params.QuarantineFile == ""}
 	p, err = c.onEngine(&params.engineParams, p, &options, r)
 	if params.QuarantineFile != "" && err == nil {
 		options.Channels[flow.Rejects], err = files.Create(options.InDir(params.QuarantineFile))
@@ -117,7 +122,12 @@ func openRun(c *call, params *openParams) (any, error) {
 func (params *openParams) options(c *plan.Catalog) (engine.Options, error) {
 	options := engine.Options{
 		Catalog: c, Dir: params.Dir, Threads: params.Threads, Strict: params.Strict, OutputName: params.OutputName,
-		Policy: &engine.Policy{AllowFS: params.AllowFS, AllowRulesFile: params.AllowRulesFile, Root: params.WorkspaceRoot},
+		Policy: &engine.Policy{AllowFS: params.AllowFS, AllowRulesFile: params.AllowRulesFile},
+	}
+	if params.WorkspaceRoot != nil {
+		if err := options.Policy.SetRoot(*params.WorkspaceRoot); err != nil {
+			return options, err
+		}
 	}
 	options.Follow, options.SpillDir = params.Follow, params.SpillDir
 	options.FailOnBlocking = params.AllowBlocking != nil && !*params.AllowBlocking

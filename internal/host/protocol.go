@@ -72,7 +72,8 @@ func typed[P any](work func(c *call, params *P) (any, error)) method {
 		decoder.DisallowUnknownFields()
 		err := decoder.Decode(params)
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return nil, diag.Usage("the option %s cannot be this %s", wrong.Field, wrong.Value)
+			name := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:] // without the embedded structs
+			return nil, diag.Usage("the option %s cannot be this %s", name, wrong.Value)
 		} else if name, ok := unknownField(err); ok {
 			return nil, diag.Unknown("option", name, fieldNames(reflect.TypeFor[P]()))
 		} else if err != nil {

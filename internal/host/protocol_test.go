@@ -69,7 +69,9 @@ func TestWrongRequests(t *testing.T) {
 		{"open", map[string]any{"pipeline": "csv", "stirct": true}, "strict"},
 		{"open", map[string]any{"pipeline": "csv", "threads": "two"}, "threads"},
 		{"open", map[string]any{"pipeline": "csv", "memory": "lots"}, "amount of memory"},
-		{"open", map[string]any{"pipeline": "csv", "files": []handedFile{{"a", 9}}}, "ends inside"},
+		{"open", map[string]any{"pipeline": "csv", "files": []handedFile{{Name: "a", Size: 9}}}, "ends inside"},
+		{"open", map[string]any{"pipeline": []int{1}}, "the option pipeline cannot"},
+		{"open", map[string]any{"pipeline": "csv", "workspace_root": ""}, "workspace root is empty"},
 	} {
 		if fault := ask(t, s, c.method, c.params, "").Error; fault == nil || fault.Kind != "pipeline" || !strings.Contains(fault.Text, c.want) {
 			t.Errorf("%s %v gives %+v, want %q", c.method, c.params, fault, c.want)

@@ -1,12 +1,14 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"sync"
 	"time"
 
+	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/plan"
@@ -49,6 +51,7 @@ type Run struct {
 	// preview is what the run fills in, if it was opened for one.
 	preview *preview.Preview
 	charset charset
+	drops   dropped
 
 	mu sync.Mutex
 	// changed wakes the engine's reads and writes.
@@ -125,7 +128,9 @@ func (r *Run) Start(p *plan.Plan, options engine.Options, settle func(error) err
 func (r *Run) execute(p *plan.Plan, options engine.Options) (result *engine.Result, err error) {
 	defer flow.RecoverInto(&err)
 	r.connect(&options)
-	return engine.Run(r.ctx, p, options)
+	result, err = engine.Run(r.ctx, p, options)
+	// A run that has failed keeps its own error.
+	return result, cmp.Or(err, r.drops.account(result, options.Strict && err == nil))
 }
 
 // update changes the run's state, and wakes both sides.
@@ -205,6 +210,16 @@ func (r *Run) Close() error {
 		// Opening or writing a FIFO cannot be cancelled.
 		return errors.New("the run is blocked on a file, and did not stop")
 	}
+}
+
+// Warnings returns those of a run that has ended, also if it was closed.
+func (r *Run) Warnings() []diag.Warning {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.outcome == nil {
+		return nil
+	}
+	return r.outcome.Warnings
 }
 
 type channelWriter struct {

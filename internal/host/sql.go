@@ -94,7 +94,7 @@ func query(c *call, h *handle) (any, error) {
 		Outputs []string     `json:"outputs"`
 	}{SQL: job.SQL}
 	for _, f := range job.Inputs {
-		result.Inputs, c.replyBody = append(result.Inputs, handedFile{f.Name, uint32(len(f.Data))}), append(c.replyBody, f.Data)
+		result.Inputs, c.replyBody = append(result.Inputs, handedFile{Name: f.Name, Size: uint32(len(f.Data))}), append(c.replyBody, f.Data)
 	}
 	for _, f := range job.Outputs {
 		result.Outputs = append(result.Outputs, f.Name)
@@ -117,7 +117,7 @@ func answer(c *call, params *answerParams) (any, error) {
 	}
 	written, err := cutFiles(params.Files, c.body)
 	for _, f := range job.Outputs {
-		f.Data = written[f.Name]
+		f.Data = written[f.Name].Data
 	}
 	if params.Error != "" {
 		err = duckdb.Failure(params.Error)

@@ -49,7 +49,9 @@ func stepRun(c *call, params *stepParams) (any, error) {
 		}
 	}
 	if params.Name != nil {
-		r.Name(*params.Name)
+		if err := r.Name(*params.Name); err != nil {
+			return nil, err
+		}
 	}
 	if r.Push(c.body); params.Boundary {
 		r.Boundary()

@@ -83,6 +83,8 @@ def c(case, pieces):
     library.hr_pipeline_finish(p)
     room = ctypes.create_string_buffer(1 << 20)
     channels = [ctypes.string_at(room, library.hr_pipeline_pull(p, n, room, size(len(room)))) for n in (0, 1, 3)]
+    while library.hr_pipeline_pull(p, 4, room, size(len(room))):
+        pass  # quarantined rows that are left give a warning
     warned, error = ((get(p) or b"").decode() for get in (library.hr_pipeline_warnings, library.hr_pipeline_error))
     library.hr_pipeline_free(p)
     # A line of a warning that is not its first is indented.

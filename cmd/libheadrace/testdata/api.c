@@ -60,12 +60,19 @@ static void push_and_pull(void) {
     tf_pipeline *p = create("text | source-name | csv");
     assert(tf_pipeline_set_source_name(p, "a") == TF_OK && push(p, "one\ntw") == TF_OK);
     SAME(pull(p, TF_CHAN_MAIN), "_line,_source\none,a\n");
+    assert(tf_pipeline_set_source_name(p, "a") == TF_OK);
     assert(tf_pipeline_flush_input(p) == TF_OK);
     SAME(pull(p, TF_CHAN_MAIN), "tw,a\n");
     assert(tf_pipeline_set_source_name(p, "b") == TF_OK && push(p, "three") == TF_OK && tf_pipeline_finish(p) == TF_OK);
     SAME(pull(p, TF_CHAN_MAIN), "three,b\n");
     assert(strstr(pull(p, TF_CHAN_STATS), "\"rows_in\":3") && !hr_pipeline_warnings(p));
     FAILS(p, push(p, "late"), "finished");
+    tf_pipeline_free(p);
+
+    p = create("text | head 2 | text");
+    assert(push(p, "one\n") == TF_OK);
+    FAILS(p, tf_pipeline_set_source_name(p, "b"), "flush_input");
+    assert(push(p, "two\nthree\n") == TF_OK && tf_pipeline_flush_input(p) == TF_OK && tf_pipeline_set_source_name(p, "b") == TF_OK);
     tf_pipeline_free(p);
 }
 
@@ -168,6 +175,7 @@ static void runners(void) {
     FILE *in = fopen("in.csv", "rb"), *out = fopen("out.csv", "wb");
     tf_pipeline *p = create(OLDER);
     assert(tf_pipeline_run_file(p, in, out, 3) == TF_OK && strstr(pull(p, TF_CHAN_STATS), "rows_out"));
+    FAILS(p, tf_pipeline_run_file(p, in, out, 0), "finished");
     SAME(load("out.csv"), ALICE);
     tf_pipeline_free(p);
 
@@ -180,6 +188,11 @@ static void runners(void) {
     int from = open("in.csv", O_RDONLY), to = open("fd.csv", O_WRONLY | O_CREAT, 0600);
     assert(tf_pipeline_run_fd(p = create(OLDER), from, to, 0) == TF_OK);
     SAME(load("fd.csv"), ALICE);
+    FAILS(p, tf_pipeline_run_fd(p, from, to, 0), "finished");
+    tf_pipeline_free(p);
+    p = create("text | head 1 | text");
+    assert(push(p, "early\nend\n") == TF_OK && tf_pipeline_run_fd(p, from, to, 0) == TF_OK);
+    SAME(load("fd.csv"), ALICE "early\n");
     tf_pipeline_free(p);
     p = create(OLDER);
     FAILS(p, tf_pipeline_run_fd(p, to, to, 0), "read the input");
@@ -212,6 +225,8 @@ static void policies(void) {
     assert(!joins("outside.csv", policy));
     policy.allow_fs = true;
     assert(joins("outside.csv", policy));
+    policy.workspace_root = "";
+    assert(!tf_pipeline_create_with_host_policy(OLDER, strlen(OLDER), &policy) && strstr(tf_last_error(), "workspace root is empty"));
     policy.workspace_root = "root";
     assert(joins("inside.csv", policy) && !joins("../outside.csv", policy) && !joins("link.csv", policy));
     policy.resolve_path = resolve, policy.user = "inside.csv";
@@ -228,6 +243,19 @@ static void errors_and_warnings(void) {
     p = create("csv | csv");
     FAILS(p, hr_pipeline_set_options(p, &(hr_options){.memory = 1}), "too small");
     assert(push(p, "a,b\n1,2\n3\n") == TF_OK && tf_pipeline_finish(p) == TF_OK && strstr(hr_pipeline_warnings(p), "line 3"));
+    tf_pipeline_free(p);
+
+    p = create("csv batch_size=2 | csv");
+    tf_pipeline_set_sink(p, TF_CHAN_MAIN, refuse, NULL);
+    FAILS(p, push(p, "a,b\n1,2\n3\n4,5\n"), "sink callback failed");
+    assert(strstr(hr_pipeline_warnings(p), "line 3"));
+    tf_pipeline_free(p);
+
+    const char *document = "{\"version\":1,\"source\":{\"path\":\"-\"},\"sink\":{\"path\":\"-\"},\"quarantine\":{\"path\":\"q.jsonl\"},"
+                           "\"operations\":[{\"id\":\"e\",\"type\":\"validate_email\",\"column\":\"e\"}]}";
+    p = tf_pipeline_create(document, strlen(document));
+    assert(push(p, "e\na@b.co\nbad\n") == TF_OK && tf_pipeline_finish(p) == TF_OK && strstr(hr_pipeline_warnings(p), "HR_CHAN_QUARANTINE"));
+    assert(strstr(pull(p, HR_CHAN_QUARANTINE), "bad") && !hr_pipeline_warnings(p));
     tf_pipeline_free(p);
 
     assert(!tf_pipeline_create(NULL, 0) && push(NULL, "a") == TF_ERROR && !tf_pipeline_error(NULL));

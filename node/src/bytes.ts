@@ -22,8 +22,9 @@ export function bytesOf(data: Data): Bytes {
   return (ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data)) as Bytes;
 }
 
-/** Like bytesOf, but refuses arrays of wider numbers, whose memory is no file. */
+/** Like bytesOf, but refuses arrays of wider numbers, whose memory is no file, and text that UTF-8 cannot hold. */
 export function inputOf(data: Data): Bytes {
+  if (typeof data === "string" && /\p{Surrogate}/u.test(data)) throw new TypeError("the text has half of a surrogate pair, which is no character");
   if (((data as Partial<Uint8Array> | null)?.BYTES_PER_ELEMENT ?? 1) > 1) throw new TypeError(`the input must be text or bytes, and is a ${data.constructor.name}`);
   return bytesOf(data);
 }

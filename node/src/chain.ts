@@ -38,15 +38,17 @@ export async function* chained(
   const warnings: HeadraceWarning[] = [];
   let progress = { ...NO_PROGRESS };
 
+  const collect: RunOptions["onChannel"] = (channel, chunk) => {
+    aside[CHANNELS.indexOf(channel)].push(Buffer.from(chunk));
+    onChannel?.(channel, chunk);
+  };
+
   async function* run(part: Part, input: RunOptions): Outputs {
     const [isFirst, isLast] = [part === parts[0], part === parts.at(-1)];
     const options: RunOptions = {
       ...without(given, [...(isFirst ? [] : INPUT_OPTIONS), ...(isLast ? [] : OUTPUT_OPTIONS)]),
       ...input,
-      onChannel(channel, chunk) {
-        if (collects) aside[CHANNELS.indexOf(channel)].push(Buffer.from(chunk));
-        onChannel?.(channel, chunk);
-      },
+      onChannel: collects ? collect : onChannel,
       onWarning(warning) {
         warnings.push(warning);
         onWarning(warning);

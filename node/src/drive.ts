@@ -15,9 +15,9 @@ export interface SyncEngine {
 const abandoned = new FinalizationRegistry<() => unknown>((close) => close());
 
 // These closures are made apart from the loops, whose variables they would keep alive.
-function closer(engine: Engine, handle: number): () => Promise<unknown> {
+function closer(engine: Engine, opening: Promise<Reply<{ handle: number }>>): () => Promise<unknown> {
   let closed: Promise<unknown> | undefined;
-  return () => (closed ??= engine.call("close", { handle }).catch(() => undefined));
+  return () => (closed ??= opening.then(({ result }) => engine.call("close", { handle: result.handle })).catch(() => undefined));
 }
 const stopper = (source: Source, close: () => unknown) => () => {
   discard(source);
@@ -39,15 +39,17 @@ export async function* drive<B extends Uint8Array>(engine: Engine, session: Sess
   try {
     session.start();
     const params = database ? { ...session.params, engine: "duckdb" } : session.params;
-    const { handle } = (await engine.call<{ handle: number }>("open", params, session.body)).result;
-    close = closer(engine, handle);
+    const opening = engine.call<{ handle: number }>("open", params, session.body);
+    close = closer(engine, opening);
+    const { handle } = (await unless([session.signal], opening)).result;
+    const name = source instanceof Blob ? (source as { name?: string }).name : undefined;
     abandoned.register(session, close, session);
     // The signal may come while the consumer keeps this loop waiting.
     session.signal?.addEventListener("abort", (stop = stopper(source, close)));
     while (session.state !== "done") {
       if (session.state === "querying" && database) await unless([session.signal], answer(engine, handle, database, session.signal));
       const chunk = session.state === "hungry" ? (await unless([session.signal, engine.lost], chunks.next())).value : EMPTY;
-      const reply = await unless([session.signal], engine.call<StepResult>("step", { handle, finish: !chunk, text: session.sendsText }, chunk));
+      const reply = await unless([session.signal], engine.call<StepResult>("step", { handle, name, finish: !chunk, text: session.sendsText }, chunk));
       const output = session.take(reply, chunk);
       if (output.length > 0) yield output;
     }

@@ -1,16 +1,17 @@
 // Push and pull: the run of headrace/wasm for a host that has its own loop.
-import { type Bytes, ByteQueue, type Data, EMPTY, inputOf } from "./bytes.js";
+import { pipelineText, type Steps } from "./builders/step.js";
+import { type Bytes, ByteQueue, type Data, EMPTY } from "./bytes.js";
 import type { SyncEngine } from "./drive.js";
 import { PipelineError } from "./errors.js";
 import { CHANNELS } from "./result.js";
-import { type CommonOptions, portable, Session } from "./session.js";
+import { type CommonOptions, portable, Session, type StepResult } from "./session.js";
 
 interface OpenRun {
   session: Session<Bytes>;
   channels: ByteQueue[];
   finishing: boolean;
-  /** The run's error, which every later push and finish throws again. */
-  failure?: Error;
+  /** What the run or one of its callbacks threw, which every later push and finish throws again. */
+  failure?: { error: unknown };
 }
 
 export class Handles {
@@ -20,10 +21,10 @@ export class Handles {
   constructor(protected readonly engine: SyncEngine) {}
 
   /** Starts a run, and returns a handle to free in the end. Blocking steps are allowed unless the options say otherwise. */
-  createPipeline(plan: string, options: Omit<CommonOptions, "onOutput" | "collectOutput" | "onChannel" | "signal"> = {}): number {
+  createPipeline(plan: Steps, options: Omit<CommonOptions, "onOutput" | "collectOutput" | "onChannel" | "signal"> = {}): number {
     const channels = CHANNELS.map(() => new ByteQueue());
     const onChannel: CommonOptions["onChannel"] = (channel, chunk) => channels[CHANNELS.indexOf(channel)].add(chunk);
-    const session = new Session(plan, { ...options, onChannel }, portable, false);
+    const session = new Session(pipelineText(plan), { ...options, onChannel }, portable, false);
     const { handle } = this.engine.callSync<{ handle: number }>("open", session.params, session.body).result;
     this.#runs.set(handle, { session, channels, finishing: false });
     return handle;
@@ -32,16 +33,17 @@ export class Handles {
   /** Adds input, and processes its complete rows. */
   push(handle: number, data: Data): void {
     if (this.#run(handle).finishing) throw new PipelineError("the input has been finished");
-    this.#settle(handle, { text: typeof data === "string" }, inputOf(data));
+    this.#feed(handle, data ?? null); // undefined would end the input
   }
 
-  /** Names the input that the next push begins. */
+  /** Names the input that the next push begins. Another name in the middle of an input is an error. */
   setSourceName(handle: number, name: string): void {
     this.#settle(handle, { name });
   }
 
   /** Ends the current input, as the end of a file does. */
   flushInput(handle: number): void {
+    this.#feed(handle, undefined);
     this.#settle(handle, { boundary: true });
   }
 
@@ -52,9 +54,12 @@ export class Handles {
 
   /** Like pull, but takes at most `size` bytes. */
   pullChunk(handle: number, channel: number, size: number): Bytes {
-    const queue = this.#run(handle).channels.at(channel);
-    if (!queue || channel < 0 || !(size >= 0)) throw new RangeError(`cannot pull ${size} bytes from channel ${channel}`);
-    return queue.take(size);
+    const { channels } = this.#run(handle);
+    if (!Number.isInteger(channel) || !channels[channel]) {
+      throw new RangeError(`there is no channel ${JSON.stringify(channel)}; give a number: ${CHANNELS.map((name, i) => `${i} for ${name}`).join(", ")}`);
+    }
+    if (!(size >= 0) || Math.floor(size) !== size) throw new RangeError(`cannot pull ${size} bytes`);
+    return channels[channel].take(size);
   }
 
   /** Ends the input, and runs to the end. */
@@ -64,6 +69,7 @@ export class Handles {
 
   /** Like finish, but stops after a piece of output. Returns true when the run is done. */
   finishStep(handle: number): boolean {
+    this.#feed(handle, undefined);
     this.#run(handle).finishing = true;
     return this.#step(handle, { finish: true }, EMPTY) === "done";
   }
@@ -78,6 +84,13 @@ export class Handles {
     return run;
   }
 
+  /** Sends a piece of the input; undefined stands for its end. */
+  #feed(handle: number, piece: Data | undefined): void {
+    const { session, failure } = this.#run(handle);
+    if (failure) throw failure.error;
+    for (const chunk of session.chunksOf(piece)) this.#settle(handle, { text: session.sendsText }, chunk);
+  }
+
   #settle(handle: number, params: object, body = EMPTY): void {
     for (let state = this.#step(handle, params, body); state === "busy"; ) state = this.#step(handle, {}, EMPTY);
   }
@@ -86,16 +99,17 @@ export class Handles {
     const run = this.#run(handle);
     const { session } = run;
     const isDone = (): boolean => session.state === "done";
-    if (!isDone()) {
-      const output = session.take(this.engine.callSync("step", { handle, ...params }, body), run.finishing ? undefined : body);
-      if (output.length > 0) run.channels[0].add(output);
+    if (!isDone() && !run.failure) {
+      const reply = this.engine.callSync<StepResult>("step", { handle, ...params }, body);
       try {
+        const output = session.take(reply, run.finishing ? undefined : body);
+        if (output.length > 0) run.channels[0].add(output);
         if (isDone()) session.end();
       } catch (error) {
-        run.failure = error as Error;
+        run.failure = { error };
       }
     }
-    if (run.failure) throw run.failure;
+    if (run.failure) throw run.failure.error;
     return session.state;
   }
 }

@@ -90,7 +90,9 @@ export class Pipeline {
 
   /** Runs to a Table of apache-arrow, in place of the pipeline's own output format. */
   async toArrow<Table extends ArrowTable = ArrowTable>(options: StreamOptions): Promise<Table> {
-    return tableOf((await this.run({ ...options, outputFormat: "arrow" })).output);
+    const chunks: Buffer[] = [];
+    for await (const chunk of this.iterChunks({ ...options, outputFormat: "arrow" })) chunks.push(chunk);
+    return tableOf(Buffer.concat(chunks));
   }
 
   /** Returns the output as a stream. Destroying it ends the run. */

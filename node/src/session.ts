@@ -92,7 +92,8 @@ export class Session<B extends Uint8Array> {
       pipeline,
       dir: inNode ? process.cwd() : undefined,
       memory: memory?.toString(),
-      files: Object.keys(files).map((name, i) => ({ name, size: contents[i].length })),
+      files: Object.entries(files).map(([name, data], i) => ({ name, size: contents[i].length, text: typeof data === "string" })),
+      drops_channels: collects || onChannel ? undefined : true,
     };
     this.state = this.params.input_files ? "busy" : "hungry";
   }
@@ -109,7 +110,7 @@ export class Session<B extends Uint8Array> {
       const text = this.halfCharacter + (piece ?? "");
       const whole = piece !== undefined && /[\ud800-\udbff]/.test(text.slice(-1)) ? text.length - 1 : text.length;
       [piece, this.halfCharacter] = [text.slice(0, whole), text.slice(whole)];
-    }
+    } else if (this.halfCharacter) yield* this.chunksOf(undefined);
     const bytes = inputOf(piece);
     this.sendsText = typeof piece === "string";
     for (let at = 0; at < bytes.length; at += this.chunkSize) yield bytes.subarray(at, at + this.chunkSize);

@@ -26,7 +26,8 @@ class Job {
     let next = work.next();
     while (!next.done) {
       this.poll();
-      next = work.next(await this.engine.call(...next.value));
+      // A client that is disposed cancels the call, and then loses its engine.
+      next = work.next(await this.engine.call(...next.value).finally(() => this.engine.lost.aborted && this.poll()));
     }
     return next.value;
   }

@@ -33,6 +33,7 @@ class WorkerClient {
 
   /** Streams a File or Blob, which is never held whole. */
   runFile(steps: Steps, file: Blob, options?: CommonOptions): Promise<Result> {
+    if (typeof file === "string") return Promise.reject(new TypeError("runFile takes a File or a Blob, not a path; text goes to run"));
     return this.runChunks(steps, file, options);
   }
 

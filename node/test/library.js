@@ -82,6 +82,20 @@ test("a document's rejects go to the result, or to a file that appears with the 
   assert.deepEqual([written, result.quarantine.length], [{ "clean.csv": "n\n1\n", "rejects.jsonl": String(quarantine) }, 0]);
 });
 
+test("quarantined rows that nobody takes give a warning", async () => {
+  const operations = [{ id: "e", type: "validate_email", column: "e" }];
+  const job = pipeline({ version: 1, source: { path: "-" }, sink: { path: "-" }, quarantine: { path: "q.jsonl" }, operations });
+  const input = "e\na@b.co\nbad\n";
+  for (const way of ["iterChunks", "toReadable"]) {
+    const [codes, channels] = [[], {}];
+    const onWarning = ({ code }) => codes.push(code);
+    assert.equal(await text(job[way]({ input, onWarning })), "e\na@b.co\n");
+    await assert.rejects(text(job[way]({ input, strict: true })), { name: "DataError", fix: /onChannel/ });
+    await text(job[way]({ input, onWarning, onChannel: (name, chunk) => (channels[name] = chunk) }));
+    assert.deepEqual([codes, JSON.parse(channels.quarantine).record], [["quarantine_discarded"], { e: "bad" }]);
+  }
+});
+
 test("the host policy", async () => {
   const cities = "zip,city\n007,Oslo\n";
   fs.mkdirSync("root");
@@ -95,6 +109,8 @@ test("the host policy", async () => {
   const confined = { allowFs: true, workspaceRoot: "root" };
   for (const path of ["in.csv", "near.csv"]) assert.equal(await joined(path, confined), cities);
   for (const path of ["../out.csv", "link.csv", join(process.cwd(), "out.csv")]) await assert.rejects(joined(path, confined), /workspace root/);
+  await assert.rejects(joined("out.csv", { allowFs: true, workspaceRoot: "" }), /workspace root is empty/);
+  await assert.rejects(joined("in.csv", { allowFs: true, workspaceRoot: "absent" }), /cannot open the workspace root absent/);
 });
 
 test("a blocking step spills", async () => {

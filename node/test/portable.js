@@ -47,6 +47,61 @@ export const checks = {
     same((await failure(() => engine.push(handle, "x"))).name, "PipelineError");
   },
 
+  async "push takes text that is cut anywhere, and wrong calls change nothing"({ engine }) {
+    const handle = engine.createPipeline([{ op: "codec.text.decode" }, { op: "source-name" }, { op: "codec.csv.encode" }]);
+    engine.setSourceName(handle, "a");
+    engine.push(handle, "x\n\ud83d");
+    same((await failure(() => engine.setSourceName(handle, "b"))).fix.includes("flushInput"), true);
+    engine.push(handle, "\ude00\n");
+    same((await failure(() => engine.push(handle, undefined))).name, "TypeError");
+    engine.finish(handle);
+    for (const channel of ["errors", -1, 0.5, 5]) same((await failure(() => engine.pull(handle, channel))).name, "RangeError");
+    same((await failure(() => engine.pullChunk(handle, 0, 1.5))).name, "RangeError");
+    same(text(engine.pull(handle)), "_line,_source\nx,a\n😀,a\n");
+    engine.free(handle);
+  },
+
+  async "half a character is refused"({ engine }) {
+    for (const input of ["a\ud83db", "a\ud83d", ["\ud83d", new Uint8Array([10]), "\ude00"]]) {
+      same((await failure(() => engine.run("text | text", input))).message.includes("surrogate"), true);
+    }
+    for (const end of ["flushInput", "finish"]) {
+      const handle = engine.createPipeline("text | text");
+      engine.push(handle, "a\ud83d");
+      same((await failure(() => engine[end](handle))).message.includes("surrogate"), true);
+      engine.free(handle);
+    }
+  },
+
+  async "a callback that throws fails a pushed run for good"({ engine }) {
+    let calls = 0;
+    const onProgress = () => {
+      if (++calls === 1) throw new Error("stop");
+    };
+    const handle = engine.createPipeline("text | text", { onProgress });
+    for (const call of ["push", "push", "flushInput", "finish"]) same((await failure(() => engine[call](handle, "a\n"))).message, "stop");
+    engine.free(handle);
+  },
+
+  "quarantined rows that nobody takes give a warning"({ engine }) {
+    const codes = [];
+    const chunks = [...engine.iterChunks('csv | quarantine "age < 30" | csv', PEOPLE, { onWarning: ({ code }) => codes.push(code) })];
+    same([text(...chunks), codes], [ALICE, ["quarantine_discarded"]]);
+  },
+
+  async "a handed file's encoding applies only to bytes"({ engine, client }) {
+    for (const host of [engine, client]) {
+      for (const data of ["a\né\n", new Uint8Array([97, 10, 0xe9, 10])]) {
+        same((await host.run('csv | stack f.csv codec="csv encoding=latin1" | csv', "a\nx\n", { files: { "f.csv": data } })).outputText, "a\nx\né\n");
+      }
+    }
+  },
+
+  async "runFile takes a file's name, and no path"({ client }) {
+    same((await client.runFile("csv | source-name | csv", new File(["a\n1\n"], "i.csv"))).outputText, "a,_source\n1,i.csv\n");
+    same((await failure(() => client.runFile(OLDER, "i.csv"))).name, "TypeError");
+  },
+
   async errors({ engine, client }) {
     for (const host of [engine, client]) {
       const error = await failure(() => host.run("csv | derive y=x*2 | csv", "x\n1\n2\noops\n"));
@@ -92,8 +147,9 @@ export const checks = {
     broken.dispose();
     const disposed = createWorkerClient();
     const run = failure(() => disposed.runChunks("text | text", endless()));
+    const transform = failure(() => disposed.applyTransform(new Uint8Array(1), [{ id: "x", dtype: "float64" }], { rows: 0, columns: [] }));
     disposed.dispose();
-    await run;
+    same([(await run).name, (await transform).code], ["AbortError", 109]);
     same((await failure(() => disposed.run(OLDER, PEOPLE))).name, "HeadraceError");
   },
 };

@@ -62,10 +62,10 @@ class Chain:
 
     def _all_pieces(self) -> Generator[tuple[str, bytes], None, None]:
         *earlier, last = self._split()
-        options = self._options
+        options, shared = self._options, {"drops_channels": self._params.get("drops_channels", False)}
         with ExitStack() as stack:
             for part in earlier:
-                main = stack.enter_context(closing(self._main(self._run(part, options, {}))))
+                main = stack.enter_context(closing(self._main(self._run(part, options, shared))))
                 results = apply(part["function"], self._functions[part["function"]], main)
                 options = {name: value for name, value in self._options.items() if name not in _INPUT_OPTIONS}
                 first = next(results, None)

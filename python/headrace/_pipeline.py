@@ -68,6 +68,10 @@ class Pipeline:
             return Chain(self._text, self._functions, options, **params)
         return Run(self._text, options, **params)
 
+    def _main_only(self, options: Options, **params: Any) -> Run | Chain:
+        """A run whose side channels reach on_channel or nobody."""
+        return self._run(options, drops_channels=not options.get("on_channel"), **params)
+
     def __repr__(self) -> str:
         return f"headrace.pipeline({self._text!r})"
 
@@ -103,20 +107,20 @@ class Pipeline:
 
     def iter_chunks(self, **options: Unpack[Options]) -> Generator[bytes, None, None]:
         """Yields the output as it is made. The run waits for the consumer, and ends when the iterator is dropped."""
-        with closing(iter(self._run(options))) as pieces:
+        with closing(iter(self._main_only(options))) as pieces:
             yield from (data for channel, data in pieces if channel == "main")
 
     def to_arrow(self, **options: Unpack[Options]) -> pyarrow.Table:
         """Runs to a table, in place of the pipeline's own output format."""
-        return _frames.to_arrow(main_of(self._run(options, output_format="arrow")))
+        return _frames.to_arrow(main_of(self._main_only(options, output_format="arrow")))
 
     def to_pandas(self, **options: Unpack[Options]) -> pandas.DataFrame:
         """Like to_arrow, for pandas."""
-        return _frames.to_pandas(main_of(self._run(options, output_format="arrow")))
+        return _frames.to_pandas(main_of(self._main_only(options, output_format="arrow")))
 
     def to_polars(self, **options: Unpack[Options]) -> polars.DataFrame:
         """Like to_arrow, for Polars."""
-        return _frames.to_polars(main_of(self._run(options, output_format="arrow")))
+        return _frames.to_polars(main_of(self._main_only(options, output_format="arrow")))
 
 
 def _function(function: AnyFunction) -> Function:

@@ -77,9 +77,9 @@ class Run:
             given["input_files"] = list(given["input_files"])
         if "memory" in given:
             given["memory"] = str(given["memory"])
-        files = {name: _encoded(content) for name, content in given.pop("files", {}).items()}
-        given["files"] = [{"name": name, "size": len(content)} for name, content in files.items()]
-        self._files = b"".join(files.values())
+        files = [(name, _encoded(data), isinstance(data, str)) for name, data in given.pop("files", {}).items()]
+        given["files"] = [{"name": name, "size": len(data), "text": is_text} for name, data, is_text in files]
+        self._files = b"".join(data for _, data, _ in files)
         self._params = {"pipeline": pipeline, **given, **params}
         with contextlib.suppress(FileNotFoundError):
             self._params["dir"] = os.getcwd()

@@ -32,6 +32,33 @@ def test_rejects_go_to_the_result_or_a_file():
     assert sorted(path.name for path in Path().iterdir()) == ["clean.jsonl", "rejects.jsonl"]
 
 
+@pytest.mark.parametrize(
+    ("job", "channel"),
+    [
+        (hr.pipeline(document([{"type": "cast", "column": "n", "to": "int64"}])), "quarantine"),
+        (hr.pipeline("jsonl | quarantine \"n == 'x'\" | jsonl"), "errors"),
+        (hr.pipeline("jsonl | quarantine \"n == 'x'\" | call same | jsonl", functions={"same": lambda b: b}), "errors"),
+    ],
+)
+def test_quarantined_rows_that_nobody_takes_give_a_warning(job, channel, recwarn):
+    rows, taken = '{"n":"1"}\n{"n":"x"}\n', {}
+    for way in (lambda **options: list(job.iter_chunks(**options)), job.to_arrow, job.to_polars):
+        way(input='{"n":"1"}\n', strict=True)
+        way(input=rows, strict=True, on_channel=taken.__setitem__)
+        assert b'"x"' in taken.pop(channel) and not recwarn
+        with pytest.warns(hr.HeadraceWarning, match=rf"{channel} channel \(rows: 1\)"):
+            way(input=rows)
+        with pytest.raises(hr.DataError, match="on_channel"):
+            way(input=rows, strict=True)
+
+
+def test_an_inputs_encoding_applies_only_to_bytes():
+    more = {"path": "more.csv", "encoding": "latin1"}
+    job = hr.pipeline(document([{"type": "union", "with": ["more"]}], inputs={"more": more}))
+    for data in ("n\né\n", "n\né\n".encode("latin1")):
+        assert job.run(input='{"n":"a"}\n', files={"more.csv": data}).output_text == '{"n":"a"}\n{"n":"é"}\n'
+
+
 def test_inputs_need_the_hosts_permission():
     Path("more.jsonl").write_text('{"n":2}\n')
     job = hr.pipeline(document([{"type": "union", "with": ["more"]}], inputs={"more": {"path": "more.jsonl"}}))

@@ -44,6 +44,16 @@ def test_host_policy(scratch):
     for outside in ("../out.csv", "link.csv", scratch / "out.csv"):
         with pytest.raises(hr.HeadraceError, match="workspace root"):
             join(outside, allow_fs=True, workspace_root="root")
+    with pytest.raises(hr.PipelineError, match="workspace root is empty"):
+        join("out.csv", allow_fs=True, workspace_root="")
+    with pytest.raises(hr.HeadraceError, match="cannot open the workspace root absent"):
+        join("in.csv", allow_fs=True, workspace_root="absent")
+
+
+def test_a_handed_files_encoding_applies_only_to_bytes():
+    stacked = hr.pipeline('csv | stack f.csv codec="csv encoding=latin1" | csv')
+    for data in ("a\né\n", "a\né\n".encode("latin1")):
+        assert stacked.run(input="a\nx\n", files={"f.csv": data}).output_text == "a\nx\né\n"
 
 
 def test_rules_need_their_own_permission():

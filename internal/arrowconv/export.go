@@ -72,6 +72,9 @@ func exportStrings(cells column.Vector) arrow.Array {
 }
 
 func misfit(f *column.Field, cell column.Value, target arrow.DataType) *diag.Error {
+	if f.DoubtsPointOf(cell.Text) {
+		return f.Misfit(cell, column.AsNumbers)
+	}
 	err := diag.Data("cannot be stored unchanged in this column, whose type is %s", target).WithValue(f.AppendText(nil, cell)).InColumn(f.Name)
 	wider := column.TypeString
 	if value := f.ReadValue(cell); f.Type == column.TypeInt && value.Tag.IsNum() {

@@ -49,7 +49,10 @@ func (f *Field) HasTwoReadings(text []byte) bool {
 		len(whole) > 0 && len(whole) <= 3 && whole[0] != '0' && skipDigits(whole, 0) == len(whole)
 }
 
-// HasDoubtfulCell reports whether a late cell of a number column HasTwoReadings.
+// DoubtsPointOf reports whether a late cell of a number column HasTwoReadings.
+func (f *Field) DoubtsPointOf(text []byte) bool { return f.doubtsPoint() && f.HasTwoReadings(text) }
+
+// HasDoubtfulCell is DoubtsPointOf for any of some cells.
 func (f *Field) HasDoubtfulCell(cells Vector) bool {
 	for row := 0; f.doubtsPoint() && row < cells.Len(); row++ {
 		if cells.Tags[row] == Raw && f.HasTwoReadings(cells.Bytes(row)) {
@@ -66,5 +69,5 @@ func ordersWronglyAsText(text []byte) bool {
 }
 
 var notationShape = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d\d?[-./ ](\d\d?|[A-Za-z]{3,9})[-./ ]\d{4}|\d\d?/\d\d?/\d\d)\b|^-?[\d.]+,[\d,.]+$`)
+	return regexp.MustCompile(`^(\d\d?[-./ ](\d\d?|[A-Za-z]{3,9})[-./ ]\d{4}|\d\d?/\d\d?/\d\d)($|[ T,]+\d\d?:)|^-?[\d.]+,[\d,.]+$`)
 })

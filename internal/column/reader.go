@@ -166,7 +166,7 @@ func (f *Field) orderedByLooks(a *memory.Arena, cells Vector) (Vector, error) {
 		if tag == Raw && !f.JSONOnly && (ordersWronglyAsText(values.Bytes(row)) || f.HasTwoReadings(values.Bytes(row))) {
 			return Vector{}, Fail(row, diag.Data("looks like a date or a number, in a notation that the sample did not show").
 				WithValue(values.Bytes(row)).InColumn(f.Name).
-				WithFix("State date_format= or decimal= on the input codec, or types=%s:string to order it as text.", f.Name))
+				WithFix("State date_format=, decimal= or thousands= on the input codec, or types=%s:string to order it as text.", f.Name))
 		}
 	}
 	return values, nil
@@ -192,7 +192,7 @@ func (f *Field) Misfit(cell Value, as Reading) *diag.Error {
 		err = diag.Data("does not fit float64")
 	}
 	err = err.WithValue(f.AppendText(nil, cell)).InColumn(f.Name)
-	if f.doubtsPoint() && f.HasTwoReadings(cell.Text) {
+	if f.DoubtsPointOf(cell.Text) {
 		err.Message = "reads as two different numbers, and no cell of the sample settles which"
 		return err.WithFix("State decimal=, or decimal=. on the input codec.")
 	}
@@ -202,7 +202,9 @@ func (f *Field) Misfit(cell Value, as Reading) *diag.Error {
 		}
 		return err.WithFix("Read the text with its decimal mark first: parse_number(s, ',') or parse_number(s, '.').")
 	}
-	if f.Use == nil {
+	if f.Use == nil && f.Mostly != TypeUnknown {
+		return err.WithFix("Correct the value, or filter its row out first. To order the column as text, cast it to string.")
+	} else if f.Use == nil {
 		return err.WithFix("Correct the value, or filter its row out first.")
 	}
 	if f.JSONOnly {

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -137,6 +138,34 @@ func (f *Field) MayHoldNumbers() bool {
 // TakeZone makes f's timestamps print and export as those of the field that they are computed from.
 func (f *Field) TakeZone(source *Field) {
 	f.Zone, f.Zoneless, f.WallClock = source.Zone, source.Zoneless, source.WallClock
+}
+
+// MergeZone is for a column that also holds the other's cells. Its Type must still be its own.
+func (f *Field) MergeZone(other *Field) {
+	switch {
+	case f.Type != TypeTimestamp && (other.Type == TypeTimestamp || f.Type == TypeUnknown):
+		f.TakeZone(other)
+	case other.Type == TypeTimestamp || f.Type != TypeTimestamp && other.Type != TypeUnknown:
+		f.Zoneless, f.WallClock = f.Zoneless && other.Zoneless, (f.WallClock || f.Zoneless) && (other.WallClock || other.Zoneless)
+		if f.Zone.String() != other.Zone.String() {
+			f.Zone = nil
+		}
+	}
+}
+
+// AsMostly returns the field as that of a column of its Mostly type, in which the other cells are misfits.
+func (f Field) AsMostly() Field {
+	f.Type = cmp.Or(f.Mostly, f.Type)
+	return f
+}
+
+// AsOrderedText returns the field of a column that holds f's cells among text, and still orders as f does.
+func (f Field) AsOrderedText() Field {
+	if f.Type.IsNumber() || f.Type.IsTime() {
+		f.Mostly = f.Type
+	}
+	f.Type, f.Children, f.Use = TypeString, nil, nil
+	return f
 }
 
 // Named returns the field under another name.

@@ -144,6 +144,11 @@ func timeArithmetic(c *Call, sign int64) (*Expr, error) {
 	if sign < 0 && (isTime(c.Args[1]) || c.Args[1].Literal != nil && c.Args[1].Field.Type == column.TypeString) {
 		other = column.AsTimes
 	}
+	// A column of no type counts as dates where the other operand does.
+	isDays := func(e *Expr) bool {
+		return e.Field.Type == column.TypeUnknown || e.Field.AsMostly().Type == column.TypeDate
+	}
+	inDays := other == column.AsTimes && isDays(c.Args[0]) && isDays(c.Args[1])
 	var err error
 	if c.Args[0], err = c.Args[0].As(column.AsTimes); err != nil {
 		return nil, err
@@ -153,7 +158,7 @@ func timeArithmetic(c *Call, sign int64) (*Expr, error) {
 	}
 	// The unit follows the columns' types, so that it is the same in every row.
 	start := c.Args[0].Field
-	inDays := start.Type == column.TypeDate && c.Args[1].Field.Type != column.TypeTimestamp
+	inDays = inDays || start.Type == column.TypeDate && c.Args[1].Field.Type != column.TypeTimestamp
 	if other == column.AsTimes {
 		return c.Returns(column.TypeInt, timeDifference(inDays)), nil
 	}

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"slices"
+
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/jsontext"
@@ -46,6 +48,9 @@ func Comparison(name string, holds Outcomes) *Function {
 
 // ReadAlike reads all arguments in the one way in which they compare, for order or for equality alone.
 func (c *Call) ReadAlike(ordering bool) error {
+	if !ordering && slices.ContainsFunc(c.Args, mayHoldStrayDates) && c.hasOnlyDateLiterals() {
+		return c.readAsDatesOrText()
+	}
 	var numbers, times, bools, texts, nulls bool
 	for _, e := range c.Args {
 		kind := e.Field.Type
@@ -79,6 +84,25 @@ func (c *Call) ReadAlike(ordering bool) error {
 		as = column.AsText
 	}
 	return c.ReadAll(as)
+}
+
+func mayHoldStrayDates(e *Expr) bool {
+	f := &e.Field
+	return e.Literal == nil && f.Doubt == nil && !f.JSONOnly && (f.Mostly.IsTime() || f.Type == column.TypeUnknown && len(f.Layouts) > 0)
+}
+
+func (c *Call) hasOnlyDateLiterals() bool {
+	return c.hasDateLiteral() && !c.hasTextLiteralThatIsNot(column.AsTimes)
+}
+
+// readAsDatesOrText lets a date equal a date in any notation, and fails at no other cell.
+func (c *Call) readAsDatesOrText() error {
+	for i, e := range c.Args {
+		dated := *e
+		dated.Field.Type = column.TypeTimestamp
+		c.Args[i] = &dated
+	}
+	return c.ReadAll(column.AsValues)
 }
 
 func (c *Call) hasDateLiteral() bool {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/flow"
 )
@@ -103,14 +102,14 @@ func caseWhen(c *Call) (*Expr, error) {
 }
 
 func coalesce(c *Call) (*Expr, error) {
-	var joint column.Type
+	var merged column.Type
 	result, err := choose(c, c.Args, func(t *flow.Task, b *column.Batch, i int, open []int32, out *column.Builder) ([]int32, error) {
 		cells, err := c.Args[i].EvalAt(t, b, open)
 		if err != nil {
 			return nil, err
 		}
 		// A column of no type has null markers if the other arguments have.
-		rest, field := b.Rows(), column.Field{Type: cmp.Or(c.Args[i].Field.Type, joint)}
+		rest, field := b.Rows(), column.Field{Type: cmp.Or(c.Args[i].Field.Type, merged)}
 		for j, row := range open {
 			if cell := cells.At(j); field.IsNull(cell) {
 				rest = append(rest, row)
@@ -120,7 +119,7 @@ func coalesce(c *Call) (*Expr, error) {
 		}
 		return rest, nil
 	})
-	joint = result.Field.Type
+	merged = result.Field.Type
 	return result, err
 }
 
@@ -140,55 +139,4 @@ func choose(c *Call, branches []*Expr, try func(t *flow.Task, b *column.Batch, b
 		}
 		return out.Vector, nil
 	}}, err
-}
-
-// unify returns the field of a column that takes cells from all branches. Moved cells keep their
-// spelling where one field reads them all; otherwise the branch is replaced by its values.
-func unify(branches []*Expr) (column.Field, error) {
-	var field column.Field
-	var spelling *column.Field
-	mixed, hasOffsets := false, false
-	readQuotedDates(branches)
-	for _, e := range branches {
-		field.Type = field.Type.Merge(e.Field.Type)
-		if e.Literal != nil {
-			hasOffsets = hasOffsets || calendar.HasOffset(e.Literal.Text)
-			continue
-		}
-		if spelling == nil {
-			spelling = &e.Field
-		}
-		mixed = mixed || !spelling.SameSpelling(&e.Field)
-		hasOffsets = hasOffsets || e.Field.Type == column.TypeTimestamp && !e.Field.WallClock
-	}
-	if spelling != nil && !mixed && (spelling.Type.Merge(field.Type) != column.TypeString || spelling.Type == field.Type) {
-		moved := *spelling
-		moved.Type, moved.Use, moved.WallClock = field.Type, nil, moved.WallClock && !hasOffsets
-		return moved, nil
-	}
-	for i, e := range branches {
-		if field.Type != column.TypeString {
-			var err error
-			if branches[i], err = e.As(column.AsValues); err != nil {
-				return field, err
-			}
-		}
-	}
-	return field, nil
-}
-
-// readQuotedDates makes dates of the quoted ones that stand beside a branch of dates. They keep their spelling.
-func readQuotedDates(branches []*Expr) {
-	if !slices.ContainsFunc(branches, func(e *Expr) bool { return e.Field.Type.IsTime() }) {
-		return
-	}
-	for i, e := range branches {
-		if e.Literal == nil || e.Literal.Tag != column.Text {
-			continue
-		}
-		if moment, ok := calendar.ParseISO(e.Literal.Text); ok {
-			branches[i] = Literal(column.Value{Tag: column.Raw, Text: e.Literal.Text})
-			branches[i].Field.Type = column.MomentValue(moment).Type()
-		}
-	}
 }

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/headrace/headrace/internal/calendar"
 	"github.com/headrace/headrace/internal/column"
@@ -34,7 +35,8 @@ func parseNumber(c *Call) (_ *Expr, err error) {
 		point = ','
 	}
 	const giveMark = "Give the decimal mark: parse_number(s, '.') or parse_number(s, ',')."
-	if len(c.Args) == 2 {
+	stated := len(c.Args) == 2
+	if stated {
 		if point, err = compiled(c, "decimal mark", decimalMark); err != nil {
 			return nil, err
 		}
@@ -50,6 +52,9 @@ func parseNumber(c *Call) (_ *Expr, err error) {
 		if cell.Tag.IsNum() || cell.Tag == column.Numeral {
 			f.Put(row, cell)
 			return nil
+		}
+		if !stated && source.DoubtsPointOf(cell.Text) {
+			return column.Fail(row, source.Misfit(cell, column.AsNumbers))
 		}
 		buf := number.AppendAmount(f.Open(len(cell.Text)), cell.Text, point)
 		switch n, form := number.Parse(buf[len(f.Data):]); {
@@ -85,6 +90,8 @@ func parseDate(c *Call) (*Expr, error) {
 		result = column.TypeTimestamp
 	}
 	wanted := "a date that " + c.Text + " can read"
+	hasOffset := func(l *calendar.Layout) bool { return strings.Contains(l.String(), "%z") }
+	zone := &column.Field{WallClock: !slices.ContainsFunc(layouts, hasOffset)}
 	return c.each(result, func(f *frame, row int) error {
 		start, end := SpaceBounds(f.in[0].Bytes(row))
 		for _, layout := range layouts {
@@ -96,7 +103,7 @@ func parseDate(c *Call) (*Expr, error) {
 		}
 		f.unreadable(row, source, "unparsed_date", wanted, "Correct the format, or add a second one after it.")
 		return nil
-	}), nil
+	}).inZoneOf(zone), nil
 }
 
 // unreadable gives null for the first argument's cell, with a warning unless the cell says null itself.

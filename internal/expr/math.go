@@ -159,11 +159,8 @@ func extreme(c *Call, direction int) (*Expr, error) {
 	if err := c.ReadAlike(true); err != nil {
 		return nil, err
 	}
-	var result column.Type
-	for _, e := range c.Args {
-		result = result.Merge(e.Field.Type)
-	}
-	return c.each(result, func(f *frame, row int) error {
+	result := joint(c.Args)
+	return c.each(result.Type, func(f *frame, row int) error {
 		best := f.in[0].At(row)
 		for i := 1; i < len(f.in); i++ {
 			if other := f.in[i].At(row); column.Compare(other, best) == direction {
@@ -172,5 +169,5 @@ func extreme(c *Call, direction int) (*Expr, error) {
 		}
 		f.Put(row, best)
 		return nil
-	}).inZoneOf(&c.Args[0].Field), nil
+	}).inZoneOf(&result), nil
 }

@@ -70,7 +70,10 @@ func (g *guarded) Next(t *flow.Task) (flow.Load, error) {
 		b, err := load(t)
 		for i := 0; i < len(g.schema) && b != nil && b.Len > 0; i++ {
 			if f := &g.schema[i]; f.Use.ComputedAs != column.AsCells {
-				if _, misfits := f.Convert(t.Arena, b.Cells(i), f.Use.ComputedAs); len(misfits) > 0 {
+				cells := b.Cells(i)
+				_, misfits := f.Convert(t.Arena, cells, f.Use.ComputedAs)
+				// A number with two readings is no bad cell, so the step asks which is meant.
+				if misfits = slices.DeleteFunc(misfits, func(row int32) bool { return f.DoubtsPointOf(cells.At(int(row)).Text) }); len(misfits) > 0 {
 					b = g.setAside(t, b, i, misfits)
 				}
 			}

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"math"
 	"strings"
 	"sync"
 
@@ -17,6 +18,8 @@ import (
 type tally struct {
 	byType         column.TypeCounts
 	markers, codes int
+	// startsWithWords tells of the first block, which is tallied whatever the others show.
+	startsWithWords bool
 }
 
 // tallyColumns goes through a sample in blocks of rows that fit the cache.
@@ -33,13 +36,15 @@ func tallyColumns(t *flow.Task, sample *column.Batch, jsonSpellings bool) ([]tal
 			mu.Lock()
 			// No more cells can change that the column is text, and orders as text.
 			isText := tallies[i].codes > 0 || 2*tallies[i].byType[column.TypeString] >= sample.Len
-			if mu.Unlock(); isText {
+			if mu.Unlock(); isText && part > 0 {
 				continue
 			}
 			seen := tallyCells(block.Arena, block.Pick([]int{i}).Cells(0), jsonSpellings)
 			block.Arena.Rewind(mark)
 			mu.Lock()
-			tallies[i].merge(&seen)
+			if tallies[i].merge(&seen); part == 0 {
+				tallies[i].startsWithWords = seen.codes == 0 && seen.byType.Mostly() == column.TypeUnknown
+			}
 			mu.Unlock()
 		}
 		return nil
@@ -83,6 +88,9 @@ func (t *tally) settle(f *column.Field) (onlyMarkers bool) {
 
 // evidence counts no further than tallyColumns is sure to have.
 func (t *tally) evidence(f *column.Field, rows int) column.Evidence {
+	if f.Type == column.TypeString && f.Mostly == column.TypeUnknown && !t.startsWithWords {
+		return f.Evidence(math.MaxInt) // codes such as 007 make a column text, however few they are
+	}
 	cells := 0
 	for _, count := range t.byType {
 		cells += count

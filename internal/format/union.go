@@ -76,14 +76,7 @@ func keepsKinds(f *column.Field) bool {
 }
 
 func mergeType(into, f *column.Field) {
-	if into.Type == column.TypeUnknown {
-		into.TakeZone(f)
-	} else if f.Type != column.TypeUnknown {
-		into.Zoneless, into.WallClock = into.Zoneless && f.Zoneless, into.WallClock && f.WallClock
-		if into.Zone.String() != f.Zone.String() {
-			into.Zone = nil
-		}
-	}
+	into.MergeZone(f)
 	mostly := cmp.Or(into.Mostly, into.Type).Merge(cmp.Or(f.Mostly, f.Type))
 	into.Type, into.Mostly, into.Doubt = into.Type.Merge(f.Type), column.TypeUnknown, cmp.Or(into.Doubt, f.Doubt)
 	if into.Type == column.TypeString && (mostly.IsNumber() || mostly.IsTime()) {

@@ -85,8 +85,8 @@ func widened(f column.Field, other column.Type) column.Field {
 	if f.Type == column.TypeUnknown || merged == f.Type {
 		return f
 	}
-	if merged == column.TypeString && (f.Type.IsNumber() || f.Type.IsTime()) {
-		f.Mostly = f.Type
+	if merged == column.TypeString {
+		return f.AsOrderedText()
 	}
 	f.Type, f.Children, f.Use = merged, nil, nil
 	return f

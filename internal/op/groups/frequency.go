@@ -46,7 +46,18 @@ func (a *frequencyArgs) Check() error {
 }
 
 func valueAndCount(key column.Schema) column.Schema {
-	return column.Schema{column.TextFrom("value", key...), {Name: "count", Type: column.TypeInt}}
+	value := column.TextFrom("value", key...)
+	if len(key) == 1 && ordersWhenSpelled(&key[0]) {
+		value = key[0].AsOrderedText().Named("value")
+	}
+	return column.Schema{value, {Name: "count", Type: column.TypeInt}}
+}
+
+// ordersWhenSpelled holds for numbers and dates, unless plain numbers may stand among those with decimal commas.
+func ordersWhenSpelled(f *column.Field) bool {
+	kind := f.AsMostly().Type
+	untouched := f.Use != nil && f.Use.FromText && f.Use.Native == nil
+	return kind.IsTime() || kind.IsNumber() && (untouched || !f.HasDecimalComma())
 }
 
 func bindFrequency(b *op.Binder, a *frequencyArgs) (op.Bound, error) {

@@ -89,8 +89,12 @@ func newComparing(m *Match, joined column.Schema, own int) *comparing {
 			continue
 		}
 		c.columns[at].old, c.schema[at].Type = old, c.schema[at].Type.Merge(old.Field.Type)
-		if c.schema[at].Type == column.TypeString {
-			c.columns[at].fresh.As, old.As = column.AsText, column.AsText
+		if fresh := c.columns[at].fresh; c.schema[at].Type != column.TypeString {
+			continue
+		} else if fresh.Field.AsMostly().Type.Merge(old.Field.AsMostly().Type) == column.TypeString || fresh.Field.Doubt != nil || old.Field.Doubt != nil {
+			fresh.As, old.As = column.AsText, column.AsText
+		} else {
+			fresh.Field, old.Field = fresh.Field.AsMostly(), old.Field.AsMostly()
 		}
 	}
 	c.schema = slices.Concat(column.Schema{{Name: "_change", Type: column.TypeString}, {Name: "_columns", Type: column.TypeString}}, c.schema)

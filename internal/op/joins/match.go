@@ -79,8 +79,8 @@ func (m *Match) onDates(in column.Schema, left, right int) error {
 	}
 	m.OnReading(in, left, right, false)
 	for _, readers := range [][]column.Reader{m.left.Readers, m.right.Readers} {
-		f := &readers[len(readers)-1].Field
-		f.Type = cmp.Or(f.Mostly, f.Type)
+		last := &readers[len(readers)-1]
+		last.Field = last.Field.AsMostly()
 	}
 	return nil
 }

@@ -76,6 +76,7 @@ func sharedField(fields column.Schema) (column.Field, column.Reading) {
 		if clash || !shared.MergeSpelling(&f) || shared.Zone != f.Zone {
 			return column.TextFrom("", fields...), column.AsText
 		}
+		shared.MergeZone(&f)
 		shared.Type, shared.Doubt, shared.Children = merged, cmp.Or(shared.Doubt, f.Doubt), nil
 	}
 	return shared, column.AsCells

@@ -5,6 +5,7 @@ import (
 
 	"github.com/headrace/headrace/internal/catalog"
 	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/op/model"
 	"github.com/headrace/headrace/internal/plan"
 	"github.com/headrace/headrace/prepared"
@@ -57,6 +58,9 @@ func (c *Command) fit(ctx context.Context, arguments []string) error {
 	if err != nil {
 		return err
 	}
+	if err := c.refusePlanOverInput(p, &f); err != nil {
+		return err
+	}
 	limits, err := f.limits()
 	if err != nil {
 		return err
@@ -64,6 +68,22 @@ func (c *Command) fit(ctx context.Context, arguments []string) error {
 	// A plan's rows in and out say little, so only a terminal gets statistics.
 	f.quiet = f.quiet || !isTerminal(c.Stderr)
 	return c.execute(ctx, p, &f, limits)
+}
+
+// refusePlanOverInput is stricter than checkOutputs, which lets a table take the place of the one that it came from.
+func (c *Command) refusePlanOverInput(p *plan.Plan, f *flags) error {
+	var options engine.Options
+	if err := c.addInputs(&options, f.inputs); err != nil || f.output == "-" {
+		return err
+	}
+	read := p.Files()
+	for _, input := range options.Inputs {
+		read = append(read, input.Name)
+	}
+	if isAmong(f.output, read) || c.isRedirectedIn(f.output) {
+		return diag.Usage("the plan would replace %s, which the run reads", f.output).WithFix("Give it a file of its own, as in -o model.tftr.")
+	}
+	return nil
 }
 
 func (c *Command) fitPlan(from, recipeFile string, a *model.FitArgs) (p *plan.Plan, err error) {

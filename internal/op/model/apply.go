@@ -66,6 +66,9 @@ func bindApply(b *op.Binder, a *applyArgs) (op.Bound, error) {
 		if err != nil {
 			return op.Bound{}, err
 		}
+		if l.DType == prepared.String {
+			s.Field.Type = learnedType(&l)
+		}
 		if slices.ContainsFunc(p.sources, func(other source) bool { return other.Index == s.Index }) {
 			return op.Bound{}, diag.Usage("two of the plan's columns would both be %q", s.Field.Name)
 		}
@@ -94,10 +97,15 @@ func place(f column.Field, l *prepared.Learned, s *source) (column.Field, output
 	switch {
 	case l.Encode != "none":
 		return column.Field{Name: f.Name, Type: column.TypeInt}, output{whole: true}
-	case l.Normalize != "none" || !f.Type.IsNumber():
+	case l.Normalize != "none" || l.DType == prepared.String:
 		return column.Field{Name: f.Name, Type: column.TypeFloat}, output{}
+	case f.Type == column.TypeUnknown || f.Use != nil && f.Use.OnlyMarkers:
+		f.Type = column.TypeFloat
+	case f.Type == column.TypeString:
+		// Codes such as 007 stay text, and order as the numbers that the plan takes them for.
+		f.Mostly = column.TypeFloat
 	}
-	if fill, _ := l.Fill.(float64); fill != math.Trunc(fill) || math.Abs(fill) > 1<<53 {
+	if fill, _ := l.Fill.(float64); f.Type == column.TypeInt && (fill != math.Trunc(fill) || math.Abs(fill) > 1<<53) {
 		f.Type = column.TypeFloat
 	}
 	return f, output{input: s.Index, filled: s, whole: f.Type == column.TypeInt}

@@ -11,6 +11,7 @@ import (
 	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
+	"github.com/headrace/headrace/internal/keys"
 	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/prepared"
 )
@@ -31,9 +32,10 @@ type FitArgs struct {
 }
 
 type fitter struct {
-	analyzer *prepared.Analyzer
-	sources  []source
-	rows     int64
+	analyzer  *prepared.Analyzer
+	sources   []source
+	spellings []spellings
+	rows      int64
 }
 
 func bindFit(b *op.Binder, a *FitArgs) (op.Bound, error) {
@@ -45,14 +47,18 @@ func bindFit(b *op.Binder, a *FitArgs) (op.Bound, error) {
 		}
 	}
 	f, schema := &fitter{}, []prepared.Field{}
-	for _, wanted := range recipe.Columns() {
+	categorical := declaredCategorical(recipe)
+	for i, wanted := range recipe.Columns() {
 		if index, err := b.In.Find(wanted.ID); wanted.DType == "" && wanted.Encoded && err == nil {
 			wanted.DType = categoryType(&b.In[index])
 		}
 		field := prepared.Field{ID: wanted.ID, DType: cmp.Or(wanted.DType, prepared.Float64)}
-		s, err := bindSource(b, field.ID, field.DType, wanted.Encoded)
+		s, err := bindSource(b, field.ID, field.DType, wanted.Encoded || categorical[i])
 		if err != nil {
 			return op.Bound{}, err
+		}
+		if categorical[i] && field.DType != prepared.String && s.Field.MayHoldNumbers() {
+			f.spellings = append(f.spellings, spellings{i, keys.NewEncoder(b.In, []int{s.Index}), map[float64]uint32{}})
 		}
 		schema, f.sources = append(schema, field), append(f.sources, s)
 	}
@@ -164,6 +170,9 @@ func (f *fitter) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 	err = t.InOrder(0, func() error {
 		if err := f.analyzer.Push(t.Context, table); err != nil {
 			fault = withMemoryFix(rowFault(err, f.rows))
+		}
+		for _, s := range f.spellings {
+			s.check(t, b, table.Columns[s.source].Float64)
 		}
 		f.rows += int64(b.Len)
 		return nil

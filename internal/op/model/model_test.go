@@ -44,6 +44,70 @@ func TestFitThenApply(t *testing.T) {
 	}
 }
 
+func TestACellsResultDependsOnlyOnThePlan(t *testing.T) {
+	for _, c := range []struct{ learned, flags, want string }{
+		{"1 2 NA x", "--impute mode:c", "2"},
+		{"true NA false true", "--impute mode:c", "1"},
+		{"true NA false", "--impute constant=?:c", "0"},
+		{"2024-01-02 NA 2024-01-01", "--impute mode:c", "0"},
+		{"31.01.2024 NA 30.01.2024", "--impute mode:c", "0"},
+		{"DE FR", "--impute mode:c --unknown ignore", "-1"},
+		{"007 008", "--impute mode:c --unknown ignore", "-1"},
+	} {
+		cells := strings.Fields(c.learned)
+		plan, said := fit("c\n"+strings.Join(cells, "\n"), strings.Fields("--label c "+c.flags)...)
+		for _, others := range [][]string{nil, cells[:1], cells} {
+			in := "c\nNA\n" + strings.Join(others, "\n")
+			got := replay.Run(t, replay.Case{Pipeline: "csv | apply m.tftr | head 1 | csv", In: in, Files: map[string]string{"m.tftr": plan}})
+			if said+got.Out+got.Said != "c\n"+c.want+"\n" {
+				t.Errorf("after %s, NA among %q gives %s%s, want %s", c.learned, others, said, got, c.want)
+			}
+		}
+	}
+}
+
+func TestFillingKeepsTheOtherCells(t *testing.T) {
+	const in = "v,q\n9007199254740993,1\n,2\n0.1234567890123456789,3\n007,4\nNA,5\n"
+	plan, _ := fit(in, "--impute", "zero:v")
+	for _, c := range []struct{ after, in, want string }{
+		{"select v | csv", in, "v\n9007199254740993\n0\n0.1234567890123456789\n007\n0\n"},
+		{"sort v | csv", "v\n10\n007\nNA\n9\n", "v\n0\n007\n9\n10\n"},
+		{"jsonl", "v\nNA\n", `{"v":0}` + "\n"},
+	} {
+		got := replay.Run(t, replay.Case{Pipeline: "csv | apply m.tftr | " + c.after, In: c.in, Files: map[string]string{"m.tftr": plan}})
+		if got.Out+got.Said != c.want {
+			t.Errorf("%s gives %s, want %s", c.after, got, c.want)
+		}
+	}
+}
+
+func TestFitTellsOfMergedCategories(t *testing.T) {
+	for _, flags := range []string{"--onehot v", "--label v", "--impute mode:v"} {
+		if plan, said := fit("v\n1.10\n2\n1.1\n", strings.Fields(flags+" --strict")...); plan != "" || !strings.Contains(said, `line 4, column "v", step fit: "1.1" is merged`) {
+			t.Errorf("%s says %q", flags, said)
+		}
+		if _, said := fit("v\n1.10\n2\n1.10\n", strings.Fields(flags)...); said != "" {
+			t.Errorf("with one spelling, %s says %q", flags, said)
+		}
+		if _, said := fit("v\n9007199254740993\n", strings.Fields(flags)...); !strings.Contains(said, "too many digits") {
+			t.Errorf("with a long id, %s says %q", flags, said)
+		}
+	}
+}
+
+func TestAPlanNeverReplacesTheData(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("g.csv", []byte(people), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, input := range [][]string{{"g.csv"}, {"-i", "*.csv"}, {"--from", "union g.csv"}} {
+		_, said := fit(people, append(input, "--label", "city", "-o", "./g.csv")...)
+		if data, _ := os.ReadFile("g.csv"); string(data) != people || !strings.HasPrefix(said, "2 headrace: the plan would replace ./g.csv") {
+			t.Errorf("%s says %q", input, said)
+		}
+	}
+}
+
 func TestFitRefuses(t *testing.T) {
 	for flags, want := range map[string]string{
 		"":                                   "2 headrace: fit needs either --recipe",
@@ -59,9 +123,6 @@ func TestFitRefuses(t *testing.T) {
 		if _, said := fit(people, strings.FieldsFunc(flags, func(r rune) bool { return r == ' ' })...); !strings.Contains(said, want) {
 			t.Errorf("%s gives %q, want %q", flags, said, want)
 		}
-	}
-	if _, said := fit("id\n9007199254740993\n", "--label", "id"); !strings.Contains(said, "too many digits") {
-		t.Errorf("a long id gives %q", said)
 	}
 }
 

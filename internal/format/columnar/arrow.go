@@ -49,7 +49,8 @@ func bindArrow(b *op.Binder, a *arrowArgs) (op.Bound, error) {
 	if a.Format == "auto" {
 		isFile = slices.Contains([]string{".arrow", ".feather", ".ipc"}, format.Extension(b.OutputPath()))
 	}
-	return bindBlocks(b, plainType, a.BatchRows, func(out io.Writer, schema *arrow.Schema) (blockWriter, error) {
+	shape := blockShape{rows: a.BatchRows, bytes: 2 << 20, option: "batch_rows"}
+	return bindBlocks(b, plainType, shape, func(out io.Writer, schema *arrow.Schema) (blockWriter, error) {
 		options := []ipc.Option{ipc.WithSchema(schema)}
 		switch a.Compression {
 		case "lz4":
@@ -74,6 +75,8 @@ type recordWriter interface {
 	Close() error
 }
 
-func (w arrowWriter) writeBlock(_ *flow.Task, block arrow.RecordBatch, _ int64) error {
+func (w arrowWriter) writeBlock(_ *flow.Task, block arrow.RecordBatch) error {
 	return w.Write(block)
 }
+
+func (w arrowWriter) end(*flow.Task) error { return w.Close() }

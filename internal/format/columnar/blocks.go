@@ -1,12 +1,13 @@
 package columnar
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	arrowmemory "github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/headrace/headrace/internal/arrowconv"
 	"github.com/headrace/headrace/internal/column"
@@ -17,45 +18,85 @@ import (
 	"github.com/headrace/headrace/internal/op"
 )
 
-const blockBytes = 2 << 20
+const (
+	// columnBytes is about what a column takes beside its values, in the schemas and in a batch on its way.
+	columnBytes = 3 << 10
+	// alwaysHeld is what an encoder may take whatever the budget says. It fits the usual blocks.
+	alwaysHeld = 8 << 20
+)
 
-// blockWriter writes one format. size is about what the block takes in memory.
+// blockWriter writes one format. A block lasts only for the call.
 type blockWriter interface {
-	writeBlock(t *flow.Task, block arrow.RecordBatch, size int64) error
-	Close() error
+	writeBlock(t *flow.Task, block arrow.RecordBatch) error
+	end(t *flow.Task) error
+}
+
+// blockShape says where a block ends. option is the user's name for rows.
+type blockShape struct {
+	rows   int
+	bytes  int64
+	option string
 }
 
 // blocks is an encoder. Workers convert their batches side by side; then, in order, rows gather into
 // blocks that end by the rows' count and size alone, so that batch cuts do not show in the file.
 type blocks struct {
-	schema   column.Schema
-	target   *arrow.Schema
-	mostRows int
-	open     func(out io.Writer, schema *arrow.Schema) (blockWriter, error)
+	schema column.Schema
+	target *arrow.Schema
+	shape  blockShape
+	open   func(out io.Writer, schema *arrow.Schema) (blockWriter, error)
+	// fixedBytes is what every row takes beside its text.
+	fixedBytes int64
 
 	// Owned by the lane.
-	out    format.TaskWriter
-	writer blockWriter
-	// pieces are each column's parts of the block so far.
-	pieces [][]arrow.Array
-	rows   int
-	size   int64
+	out      format.TaskWriter
+	buffered *bufio.Writer
+	writer   blockWriter
+	piles    []pile
+	rows     int
+	size     int64
+	held     memory.Holding
 }
 
-func bindBlocks(b *op.Binder, storable retyping, mostRows int, open func(io.Writer, *arrow.Schema) (blockWriter, error)) (op.Bound, error) {
+func bindBlocks(b *op.Binder, storable retyping, shape blockShape, open func(io.Writer, *arrow.Schema) (blockWriter, error)) (op.Bound, error) {
 	fields := arrowconv.ExportSchema(b.In).Fields()
+	// A column's text has 32-bit offsets.
+	shape.bytes = min(shape.bytes, 1<<30)
+	e := &blocks{schema: b.In, shape: shape, open: open, piles: make([]pile, len(fields)), held: memory.Holding{Account: b.Memory}}
 	for i := range fields {
 		fields[i] = storable.field(fields[i])
+		e.fixedBytes += 8
+		if t, isFixed := fields[i].Type.(arrow.FixedWidthDataType); isFixed {
+			e.fixedBytes += int64(max(t.Bytes()-8, 0))
+		}
 	}
-	b.Memory.Force(2 * blockBytes)
-	e := &blocks{schema: b.In, target: arrow.NewSchema(fields, nil), mostRows: mostRows, open: open, pieces: make([][]arrow.Array, len(fields))}
-	return op.Bound{Operator: e, Lanes: 1}, nil
+	e.target = arrow.NewSchema(fields, nil)
+	// Room for a whole block is taken now, before an earlier step fills it.
+	e.held.Set(min(e.needed(shape.bytes), max(b.Memory.Available(), alwaysHeld)))
+	return op.Bound{Operator: e, Lanes: 1}, e.hold()
+}
+
+// needed is the memory for a block of size bytes, whose buffers grow in steps.
+func (e *blocks) needed(size int64) int64 { return int64(len(e.schema))*columnBytes + size*3/2 }
+
+// hold fails unless the budget has room for the block so far. The row that ends a block is the reader's to limit.
+func (e *blocks) hold() error {
+	if size := e.needed(min(e.size, e.shape.bytes)); size <= e.held.Size() || e.held.Grow(size) {
+		return nil
+	}
+	if e.rows == 0 {
+		return diag.Data("writing %d columns in this format does not fit the memory budget", len(e.schema)).
+			WithFix("Raise --memory, or write fewer columns.")
+	}
+	return diag.Data("the rows that this format writes together, of %d columns each, do not fit the memory budget", len(e.schema)).
+		WithFix("Raise --memory, or lower %s.", e.shape.option)
 }
 
 func (e *blocks) Start(t *flow.Task) (err error) {
-	e.out.Task = t
-	e.writer, err = e.open(&e.out, e.target)
-	return e.explain(err)
+	// The task would keep every short write until it ends.
+	e.out.Task, e.buffered = t, bufio.NewWriterSize(&e.out, 64<<10)
+	e.writer, err = e.open(e.buffered, e.target)
+	return e.send(err)
 }
 
 func (e *blocks) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
@@ -72,9 +113,9 @@ func (e *blocks) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 		start := 0
 		for row, size := range sizes {
 			e.rows, e.size = e.rows+1, e.size+size
-			if isFull := e.rows == e.mostRows || e.size >= blockBytes; isFull || row == len(sizes)-1 {
-				for i, values := range record.Columns() {
-					e.pieces[i] = append(e.pieces[i], array.NewSlice(values, int64(start), int64(row+1)))
+			if isFull := e.rows == e.shape.rows || e.size >= e.shape.bytes; isFull || row == len(sizes)-1 {
+				if err := e.add(record, start, row+1); err != nil {
+					return err
 				}
 				if start = row + 1; isFull {
 					if err := e.flush(); err != nil {
@@ -89,7 +130,7 @@ func (e *blocks) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 
 func (e *blocks) rowSizes(b *column.Batch) []int64 {
 	sizes := memory.Scratch[int64](b.Arena, b.Len)
-	column.Fill(sizes, 8*int64(len(e.schema)))
+	column.Fill(sizes, e.fixedBytes)
 	for i := range e.schema {
 		if _, isFixed := e.target.Field(i).Type.(arrow.FixedWidthDataType); isFixed {
 			continue
@@ -102,19 +143,29 @@ func (e *blocks) rowSizes(b *column.Batch) []int64 {
 	return sizes
 }
 
-func (e *blocks) flush() error {
-	columns := make([]arrow.Array, len(e.pieces))
-	for i, pieces := range e.pieces {
-		var err error
-		if columns[i], err = array.Concatenate(pieces, arrowmemory.DefaultAllocator); err != nil {
+func (e *blocks) add(record arrow.RecordBatch, start, end int) error {
+	if err := e.hold(); err != nil {
+		return err
+	}
+	for i, values := range record.Columns() {
+		if err := e.piles[i].add(values, start, end); err != nil {
 			return e.explain(err)
 		}
-		clear(pieces)
-		e.pieces[i] = pieces[:0]
 	}
-	err := e.writer.writeBlock(e.out.Task, array.NewRecordBatch(e.target, columns, int64(e.rows)), e.size)
+	return nil
+}
+
+func (e *blocks) flush() error {
+	columns := make([]arrow.Array, len(e.piles))
+	for i := range columns {
+		var err error
+		if columns[i], err = e.piles[i].take(e.target.Field(i).Type); err != nil {
+			return e.explain(err)
+		}
+	}
+	err := e.writer.writeBlock(e.out.Task, array.NewRecordBatch(e.target, columns, int64(e.rows)))
 	e.rows, e.size = 0, 0
-	return e.explain(err)
+	return e.send(err)
 }
 
 func (e *blocks) Finish(t *flow.Task) (flow.Stream, error) {
@@ -123,7 +174,15 @@ func (e *blocks) Finish(t *flow.Task) (flow.Stream, error) {
 			return nil, err
 		}
 	}
-	return nil, e.explain(e.writer.Close())
+	return nil, e.send(e.writer.end(t))
+}
+
+// send passes on what the writer wrote, unless it failed.
+func (e *blocks) send(err error) error {
+	if err == nil {
+		err = e.buffered.Flush()
+	}
+	return e.explain(err)
 }
 
 func (e *blocks) explain(err error) error {
@@ -131,6 +190,8 @@ func (e *blocks) explain(err error) error {
 		return e.out.Err
 	} else if cause := context.Cause(e.out.Task.Context); cause != nil {
 		return cause
+	} else if known, ok := errors.AsType[*diag.Error](err); ok {
+		return known
 	}
 	return diag.Data("the table cannot be written in this format (%v)", err).WithFix("Convert the column with cast, or leave it out with drop.")
 }

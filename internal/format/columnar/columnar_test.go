@@ -2,13 +2,19 @@ package columnar_test
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/parquet/file"
 
+	"github.com/headrace/headrace/internal/catalog"
+	"github.com/headrace/headrace/internal/diag"
+	"github.com/headrace/headrace/internal/engine"
 	"github.com/headrace/headrace/internal/replay"
 )
 
@@ -52,12 +58,9 @@ func TestRowGroupsEndByRowsOrSize(t *testing.T) {
 	long := "a\n" + strings.Repeat(strings.Repeat("x", 1<<20)+"\n", 5)
 	for _, c := range []struct{ pipeline, in, want string }{
 		{"jsonl | parquet row_group_rows=40", objects(100), "[40 40 20]"},
-		{"csv | parquet row_group_bytes=1000000", long, "[2 2 1]"},
+		{"csv | parquet row_group_bytes=2000000", long, "[2 2 1]"},
 	} {
-		reader, err := file.NewParquetReader(strings.NewReader(convert(t, c.pipeline, c.in)))
-		if err != nil {
-			t.Fatal(err)
-		}
+		reader := open(t, convert(t, c.pipeline, c.in))
 		var rows []int64
 		for i := range reader.NumRowGroups() {
 			rows = append(rows, reader.RowGroup(i).NumRows())
@@ -129,4 +132,97 @@ func TestRefusals(t *testing.T) {
 	if got := convert(t, "skip 0 | csv", "PAR1,PAR2\n1,2\n"); got != "PAR1,PAR2\n1,2\n" {
 		t.Errorf("a CSV column named PAR1 gives %q", got)
 	}
+}
+
+// The library lists a chunk's encodings in a map's order, and has two where a dictionary gives way.
+func TestAbandonedDictionariesGiveTheSameBytes(t *testing.T) {
+	var in strings.Builder
+	in.WriteString("s\n")
+	for i := range 20000 {
+		fmt.Fprintf(&in, "x%0199d\n", i%2000/1000*i)
+	}
+	first, err := within(0, "csv | parquet row_group_rows=2000", in.String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if chunk, _ := open(t, first).RowGroup(0).MetaData().ColumnChunk(0); len(chunk.EncodingStats()) != 3 {
+		t.Fatalf("the pages are %v, want a dictionary and both encodings", chunk.EncodingStats())
+	}
+	for _, memory := range []int64{0, 0, 32 << 20, 64 << 20} {
+		if again, err := within(memory, "csv | parquet row_group_rows=2000", in.String()); err != nil || again != first {
+			t.Errorf("a run in %d bytes gives another file, or %v", memory, err)
+		}
+	}
+}
+
+func TestLongCellsGetPagesOfTheirOwn(t *testing.T) {
+	in := "a\n"
+	for i := range 5 {
+		in += fmt.Sprintf("x%0200000d\n", i)
+	}
+	pages, err := open(t, convert(t, "csv | parquet", in)).RowGroup(0).GetColumnPageReader(0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for pages.Next() {
+		if count := pages.Page().NumValues(); count != 1 {
+			t.Errorf("a page has %d cells", count)
+		}
+	}
+}
+
+func wide(columns, rows int) string {
+	var text strings.Builder
+	for row := range rows + 1 {
+		for i := range columns {
+			if row == 0 || i%10 == 0 {
+				text.WriteByte('c')
+			}
+			text.WriteString(strconv.Itoa(i + row*7))
+			text.WriteByte(",\n"[(i+1)/columns])
+		}
+	}
+	return text.String()
+}
+
+func TestWideTablesFitOrNameTheBudget(t *testing.T) {
+	in := wide(2000, 600)
+	whole, err := within(0, "csv | parquet", in)
+	if groups := open(t, whole).NumRowGroups(); err != nil || groups != 1 {
+		t.Fatalf("got %d row groups and %v", groups, err)
+	}
+	if back, err := within(0, "parquet | csv", whole); err != nil || back != in {
+		t.Errorf("got back %.200s and %v", back, err)
+	}
+	for _, c := range []struct{ pipeline, in, want string }{
+		{"csv | parquet", in, "Raise --memory, or lower row_group_rows."},
+		{"csv | parquet row_group_rows=50", wide(2000, 60), ""},
+		{"csv | arrow", wide(8000, 1), "Raise --memory, or write fewer columns."},
+	} {
+		_, err := within(32<<20, c.pipeline, c.in)
+		if fault, _ := errors.AsType[*diag.Error](err); (err == nil) != (c.want == "") || fault != nil && fault.Fix != c.want {
+			t.Errorf("%s gives %v, want %q", c.pipeline, err, c.want)
+		}
+	}
+}
+
+// within runs once, with a budget as the command has it.
+func within(memory int64, pipeline, in string) (string, error) {
+	var out strings.Builder
+	options := engine.Options{Catalog: catalog.New(), Inputs: []engine.Input{{Reader: strings.NewReader(in)}}, Output: &out}
+	options.Memory, options.Overhead = memory, 16<<20
+	p, err := catalog.Compile(pipeline, options.Catalog)
+	if err == nil {
+		_, err = engine.Run(context.Background(), p, options)
+	}
+	return out.String(), err
+}
+
+func open(t *testing.T, data string) *file.Reader {
+	t.Helper()
+	reader, err := file.NewParquetReader(strings.NewReader(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reader
 }

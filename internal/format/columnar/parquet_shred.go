@@ -35,9 +35,9 @@ func groupOf(name string, repetition parquet.Repetition, fields []arrow.Field) (
 	return schema.NewGroupNode(name, repetition, nodes, -1)
 }
 
-// firstLeaves numbers the first of the file's columns under each of the root's fields.
+// firstLeaves numbers the first of the file's columns under each of the root's fields, and ends with their count.
 func firstLeaves(root *schema.GroupNode) []int {
-	firsts := make([]int, root.NumFields())
+	firsts := make([]int, root.NumFields()+1)
 	for i := 1; i < len(firsts); i++ {
 		firsts[i] = firsts[i-1] + countLeaves(root.Field(i-1))
 	}
@@ -150,8 +150,8 @@ func (l *levels) add(index int32, defined, repeated int16) {
 
 // shredder writes the leaves of one column in turn.
 type shredder struct {
-	group file.BufferedRowGroupWriter
-	leaf  int
+	writers []file.ColumnChunkWriter
+	leaf    int
 	// top and binaries are scratch space.
 	top      levels
 	binaries []parquet.ByteArray
@@ -167,6 +167,7 @@ func (s *shredder) writeColumn(values arrow.Array, start, end int) error {
 		l.indexes[i] = int32(start + i)
 	}
 	clear(l.definitions)
+	s.leaf = 0
 	return s.write(values, l, true)
 }
 
@@ -249,10 +250,10 @@ func widened[From int8 | uint8 | int16 | uint16 | int32](values arrow.Array) fun
 	return func(i int) int32 { return int32(narrow[i]) }
 }
 
-func (s *shredder) writeLeaf(values arrow.Array, l levels) error {
-	writer, err := s.group.Column(s.leaf)
-	if s.leaf++; err != nil || len(l.indexes) == 0 {
-		return err
+func (s *shredder) writeLeaf(values arrow.Array, l levels) (err error) {
+	writer := s.writers[s.leaf]
+	if s.leaf++; len(l.indexes) == 0 {
+		return nil
 	}
 	switch w := writer.(type) {
 	case *file.BooleanColumnChunkWriter:
@@ -282,7 +283,7 @@ func (s *shredder) writeLeaf(values arrow.Array, l levels) error {
 		s.binaries = gather(s.binaries, l, func(i int) parquet.ByteArray {
 			return text[data.ValueOffset64(i):][:data.ValueLen(i)]
 		})
-		_, err = w.WriteBatch(s.binaries, l.definitions, l.repetitions)
+		err = writeBinaries(w, s.binaries, l)
 	case *file.FixedLenByteArrayColumnChunkWriter:
 		data, width := slices.Clone(fixedBytes(values)), w.Descr().TypeLength()
 		_, err = w.WriteBatch(gather(nil, l, func(i int) parquet.FixedLenByteArray {
@@ -294,6 +295,23 @@ func (s *shredder) writeLeaf(values arrow.Array, l levels) error {
 		}), l.definitions, l.repetitions)
 	}
 	return err
+}
+
+// writeBinaries passes on a page's worth at a time, since the library would put a thousand long values in one page.
+func writeBinaries(w *file.ByteArrayColumnChunkWriter, values []parquet.ByteArray, l levels) error {
+	start, count, size := 0, 0, 0
+	for i, index := range l.indexes {
+		if index >= 0 {
+			count, size = count+1, size+len(values[count])
+		}
+		if size >= pageBytes || i == len(l.indexes)-1 {
+			if _, err := w.WriteBatch(values[:count], l.definitions[start:i+1], l.repetitions[start:i+1]); err != nil {
+				return err
+			}
+			values, start, count, size = values[count:], i+1, 0, 0
+		}
+	}
+	return nil
 }
 
 func fixedBytes(values arrow.Array) []byte {

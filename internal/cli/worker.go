@@ -36,7 +36,7 @@ func (f *workerFlags) set() *pflag.FlagSet {
 	set.StringVar(&f.state.Path, "state-dir", "", "share state with other workers in `FOLDER` (default: headrace/worker in the user's cache folder)")
 	set.DurationVar(&f.state.Expiry, "state-expiry", time.Hour, "drop the state of a query that has been idle for `TIME`")
 	set.BoolVar(&f.policy.AllowFS, "allow-fs", false, "let pipelines read the files that they name")
-	set.StringVar(&f.policy.Root, "workspace-root", "", "let pipelines read only the files in `FOLDER`")
+	set.Func("workspace-root", "let pipelines read only the files in `FOLDER`", f.policy.SetRoot)
 	set.IntVar(&f.run.threads, "threads", 0, "run each pipeline on `N` threads (default: one for each core)")
 	set.StringVar(&f.run.memory, "memory", "", "keep each pipeline near `SIZE`, and spill the rest (default: a quarter of the machine's)")
 	set.StringVar(&f.run.spillDir, "spill-dir", "", "spill to `FOLDER` (default: the system's temporary one)")

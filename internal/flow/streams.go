@@ -21,8 +21,23 @@ func (p *parts) Next(*Task) (Load, error) {
 	return func(t *Task) (*column.Batch, error) { return p.load(t, part) }, nil
 }
 
-// BatchRows is a good number of rows for a batch that a step makes.
-const BatchRows = 4096
+// A batch that a step makes ends at about whichever of these comes first.
+const (
+	BatchRows  = 4096
+	BatchBytes = 512 << 10
+)
+
+// RepeatedRows bounds a batch that repeats the rows of another, whose length tells how long they are.
+func RepeatedRows(from int) int { return max(3*from, 256) }
+
+// BatchEnd returns where the batch that begins at start ends, given the sizes of the rows up to total.
+func BatchEnd(start, total int, size func(row int) int) int {
+	end := start
+	for bytes := 0; end < min(total, start+BatchRows) && bytes < BatchBytes; end++ {
+		bytes += size(end)
+	}
+	return end
+}
 
 // Ranges returns a stream over rows rows, loaded BatchRows at a time.
 func Ranges(rows int, load func(t *Task, start, end int) (*column.Batch, error)) Stream {

@@ -67,7 +67,11 @@ func (s *sorted) freeAll() {
 func (s *Sorter) mergeDown(t *flow.Task) (*merger, error) {
 	const leastBuffer, mostRuns = 16 << 10, 1024
 	room := max(min(s.space.Memory.Available(), s.space.Memory.Share()), s.space.Memory.Share()/8) / 2
-	fanIn := int(min(max(room/leastBuffer, 2), mostRuns))
+	buffer := leastBuffer
+	for _, run := range s.runs {
+		buffer = max(buffer, run.longest)
+	}
+	fanIn := int(min(max(room/int64(buffer), 2), mostRuns))
 	for len(s.runs) > fanIn {
 		// Only as many runs are merged as it takes, in groups that the workers can hold side by side.
 		var groups []sorted

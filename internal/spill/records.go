@@ -11,9 +11,12 @@ import (
 // A record is the sizes of its key and its value, four bytes each, then the two.
 const headerSize = 8
 
+func appendHeader(dst, key, value []byte) []byte {
+	return binary.LittleEndian.AppendUint64(dst, uint64(len(key))|uint64(len(value))<<32)
+}
+
 func appendRecord(dst, key, value []byte) []byte {
-	dst = binary.LittleEndian.AppendUint64(dst, uint64(len(key))|uint64(len(value))<<32)
-	return append(append(dst, key...), value...)
+	return append(append(appendHeader(dst, key, value), key...), value...)
 }
 
 func recordSize(record []byte) int {

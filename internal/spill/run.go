@@ -22,6 +22,8 @@ type Run struct {
 	count     int64
 	size      int64
 	spilled   bool
+	// longest is the size of the largest record, if that is more than fits open.
+	longest int
 }
 
 // segment is whole records in memory, or else an extent.
@@ -48,6 +50,9 @@ func (r *Run) Size() int64 { return r.size }
 // Add appends a record.
 func (r *Run) Add(key, value []byte) error {
 	size := headerSize + len(key) + len(value)
+	if r.onDisk && size > r.openSize {
+		return r.addLong(appendHeader(nil, key, value), key, value)
+	}
 	if err := r.admit(size); err != nil {
 		return err
 	}
@@ -72,7 +77,23 @@ func (r *Run) AddRows(records Records, rows []int32) error {
 	return nil
 }
 
+// addLong writes a record's parts past the buffer, which would else grow for it in each of many runs.
+func (r *Run) addLong(parts ...[]byte) error {
+	err, size := r.seal(), 0
+	for _, part := range parts {
+		if err == nil {
+			err = r.write(part, int64(column.Bit(size == 0)))
+		}
+		size += len(part)
+	}
+	r.count, r.size, r.longest = r.count+1, r.size+int64(size), max(r.longest, size)
+	return err
+}
+
 func (r *Run) addRecord(record []byte) error {
+	if r.onDisk && len(record) > r.openSize {
+		return r.addLong(record)
+	}
 	if err := r.admit(len(record)); err != nil {
 		return err
 	}

@@ -169,14 +169,13 @@ func (s *state) Free() {
 }
 
 func (s *state) Summarise(t *flow.Task, start, end int) (*column.Batch, error) {
-	const mostText = 1 << 20
 	results := make([]*column.Builder, len(s.accumulators))
 	for i := range results {
 		results[i] = column.NewBuilder(t.Arena, end-start)
 	}
 	var fault error
 	ids := column.EveryRow(t.Arena, end-start)[:0]
-	for id, text := start, 0; id < end && text < mostText && fault == nil; id++ {
+	for id, text := start, 0; id < end && text < flow.BatchBytes && fault == nil; id++ {
 		for i := 0; i < len(results) && fault == nil; i++ {
 			value, err := s.accumulators[i].result(t, id)
 			if known, ok := errors.AsType[*diag.Error](err); ok && known.Kind == diag.KindData {
@@ -189,6 +188,9 @@ func (s *state) Summarise(t *flow.Task, start, end int) (*column.Batch, error) {
 		}
 		if fault == nil {
 			ids = append(ids, int32(id))
+		}
+		if len(s.key) > 0 {
+			text += len(s.keyCells.At(int32(id)))
 		}
 	}
 	b := column.NewBatch(t.Arena, len(ids))

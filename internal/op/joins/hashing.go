@@ -85,19 +85,20 @@ func (h *hashing) evict(a *memory.Arena) error {
 	if h.How.pairs() {
 		total = len(ix.keyOf)
 	}
-	for start := 0; start < total; start += flow.BatchRows {
-		count := min(flow.BatchRows, total-start)
-		ids, values := column.NewBuilder(a, count), column.NewBuilder(a, count)
-		for i := range count {
-			id := int32(start + i)
+	for start, count := 0, 0; start < total; start += count {
+		most := min(flow.BatchRows, total-start)
+		ids, values := column.NewBuilder(a, most), column.NewBuilder(a, most)
+		for count = 0; count < most && len(ids.Data)+len(values.Data) < flow.BatchBytes; count++ {
+			id := int32(start + count)
 			if h.How.pairs() {
-				values.PutText(i, column.Text, ix.rows.At(id))
+				values.PutText(count, column.Text, ix.rows.At(id))
 				id = ix.keyOf[id]
 			} else {
-				values.Close(i, column.Text, countValue(values.Open(8), ix.counts[id]))
+				values.Close(count, column.Text, countValue(values.Open(8), ix.counts[id]))
 			}
-			ids.Close(i, column.Text, ix.table.AppendKey(ids.Open(16), id))
+			ids.Close(count, column.Text, ix.table.AppendKey(ids.Open(16), id))
 		}
+		ids.Bits, values.Bits = ids.Bits[:count], values.Bits[:count]
 		if err := h.spillLookup(a, keys.Hash(a, ids.Vector), values.Vector, int64(start)); err != nil {
 			return err
 		}
@@ -151,8 +152,12 @@ func (h *hashing) Finish(t *flow.Task) (flow.Stream, error) {
 		h.index.free()
 		return nil, nil
 	}
-	return flow.Ranges(len(h.index.keyOf), func(t *flow.Task, start, end int) (*column.Batch, error) {
-		return h.alone(t.Arena, &h.index, h.index.unmatched(t.Arena, start, end)), nil
+	starts := []int{0}
+	for end := 0; end < len(h.index.keyOf); starts = append(starts, end) {
+		end = flow.BatchEnd(end, len(h.index.keyOf), h.index.rowSize)
+	}
+	return flow.Parts(len(starts)-1, func(t *flow.Task, part int) (*column.Batch, error) {
+		return h.alone(t.Arena, &h.index, h.index.unmatched(t.Arena, starts[part], starts[part+1])), nil
 	}), nil
 }
 

@@ -13,12 +13,16 @@ import (
 type index struct {
 	table keys.Table
 	held  memory.Holding
+	// overdrawn is set once rows, whose size reserve does not know, have passed the budget.
+	overdrawn bool
 	// counts has each key's number of rows.
 	counts []int64
 
 	// Only steps that pair rows keep them. keyOf has each row's key.
 	rows  keys.Pile
 	keyOf []int32
+	// longest is the size of the largest row.
+	longest int
 	// The rows of key k are order[starts[k]:starts[k+1]]. Without order they are that range itself,
 	// and without starts only row k.
 	starts, order []int32
@@ -50,7 +54,7 @@ func (ix *index) reserve(count int, pairs bool, allowance int64, force bool) boo
 		rows = max(wanted, stride(rows))
 		needed += perRow * int64(rows)
 	}
-	if fits := needed <= allowance && max(capacity, rows) <= keys.MaxKeys && ix.held.Grow(needed); !fits && !force {
+	if fits := !ix.overdrawn && needed <= allowance && max(capacity, rows) <= keys.MaxKeys && ix.held.Grow(needed); !fits && !force {
 		return false
 	}
 	if capacity > ix.table.Capacity() {
@@ -79,8 +83,11 @@ func (ix *index) add(a *memory.Arena, hashed *keys.Hashed, values column.Vector,
 	if pairs {
 		ix.keyOf = append(ix.keyOf, ids...)
 		ix.rows.AddAll(values)
+		for _, span := range values.Bits {
+			ix.longest = max(ix.longest, int(span>>32))
+		}
 	}
-	ix.held.Set(ix.size())
+	ix.overdrawn = !ix.held.Set(ix.size())
 	return fresh
 }
 
@@ -124,6 +131,8 @@ func (ix *index) find(a *memory.Arena, hashed *keys.Hashed, rows []int32) []int3
 	}
 	return ids
 }
+
+func (ix *index) rowSize(row int) int { return len(ix.rows.At(int32(row))) }
 
 // unmatched lists the rows from start up to end whose key no input row had.
 func (ix *index) unmatched(a *memory.Arena, start, end int) []int32 {

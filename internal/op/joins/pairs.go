@@ -65,24 +65,35 @@ type pairing struct {
 func (p *pairing) ended() bool { return p.row == len(p.ids) }
 
 func (p *pairing) next(a *memory.Arena) (left, right []int32) {
-	room := max(len(p.ids), flow.BatchRows)
+	room := max(len(p.ids), min(flow.RepeatedRows(len(p.ids)), flow.BatchRows))
 	left, right = memory.Scratch[int32](a, room)[:0], memory.Scratch[int32](a, room)[:0]
+	// Only where the lookup has long rows does a batch have to end by its bytes.
+	size, weighs := 0, p.ix.longest > 2*flow.BatchBytes/flow.BatchRows
+	add := func(match int32) {
+		if left, right = append(left, int32(p.row)), append(right, match); !weighs {
+			return
+		}
+		if size += p.ix.rowSize(int(match)); size >= flow.BatchBytes {
+			room = len(left)
+		}
+	}
 	for starts, order := p.ix.starts, p.ix.order; p.row < len(p.ids) && len(left) < room; p.row++ {
 		id := p.ids[p.row]
 		if id < 0 || starts == nil {
 			if id >= 0 {
-				left, right = append(left, int32(p.row)), append(right, id)
+				add(id)
 			} else if p.keepsAlone && id != passedOver {
-				left, right = append(left, int32(p.row)), append(right, p.ix.nulls)
+				add(p.ix.nulls)
 			}
 			continue
 		}
 		for at := starts[id] + int32(p.done); at < starts[id+1]; at, p.done = at+1, p.done+1 {
 			if len(left) == room {
 				return left, right
-			}
-			if left, right = append(left, int32(p.row)), append(right, at); order != nil {
-				right[len(right)-1] = order[at]
+			} else if order != nil {
+				add(order[at])
+			} else {
+				add(at)
 			}
 		}
 		p.done = 0

@@ -269,9 +269,10 @@ func (r *replay) countMatches(ids []int32, matches []int64, isLast bool) (over i
 // addUnmatched puts the lookup's own rows after all of the input's.
 func (r *replay) addUnmatched(out *spill.Run) error {
 	const afterInput = 1 << 62
-	for start := 0; start < len(r.ordinals); start += flow.BatchRows {
+	for start, end := 0, 0; start < len(r.ordinals); start = end {
 		r.t.Arena.Reset()
-		rows := r.ix.unmatched(r.t.Arena, start, min(start+flow.BatchRows, len(r.ordinals)))
+		end = flow.BatchEnd(start, len(r.ordinals), r.ix.rowSize)
+		rows := r.ix.unmatched(r.t.Arena, start, end)
 		ordinals := memory.Scratch[int64](r.t.Arena, len(rows))
 		for i, row := range rows {
 			ordinals[i] = afterInput + r.ordinals[row]

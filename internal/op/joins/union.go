@@ -88,7 +88,7 @@ func (m *interleaving) Process(t *flow.Task, b *column.Batch) (*column.Batch, er
 	for row < b.Len && fault == nil && err == nil {
 		err = t.Emit(func() (*column.Batch, error) {
 			rows, places := column.NewBuilder(t.Arena, flow.BatchRows), memory.Scratch[int32](t.Arena, flow.BatchRows)[:0]
-			for row < b.Len && len(places) < flow.BatchRows {
+			for row < b.Len && len(places) < flow.BatchRows && len(rows.Data) < flow.BatchBytes {
 				var next []byte
 				if next, fault = m.other.peek(); fault == nil && m.own.step(sortKeys.Bytes(row)) < 0 {
 					fault = outOfOrder()
@@ -121,7 +121,8 @@ func (m *interleaving) unpack(t *flow.Task, rows *column.Builder, count int) *co
 func (m *interleaving) Finish(*flow.Task) (flow.Stream, error) {
 	return flow.Until(func(t *flow.Task) (*column.Batch, error) {
 		rows := column.NewBuilder(t.Arena, flow.BatchRows)
-		for count := range flow.BatchRows {
+		count := 0
+		for ; count < flow.BatchRows && len(rows.Data) < flow.BatchBytes; count++ {
 			next, err := m.other.peek()
 			if next == nil && count > 0 {
 				return m.unpack(t, rows, count), err
@@ -132,6 +133,6 @@ func (m *interleaving) Finish(*flow.Task) (flow.Stream, error) {
 			}
 			rows.PutText(count, column.Text, m.other.take())
 		}
-		return m.unpack(t, rows, flow.BatchRows), nil
+		return m.unpack(t, rows, count), nil
 	}), nil
 }

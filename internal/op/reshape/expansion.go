@@ -55,7 +55,7 @@ func (e *expansion) admit(b *column.Batch, made func(row int) int64) error {
 
 // inParts passes on the total rows that b makes, in parts that are not much larger than b, and returns the last.
 func inParts(t *flow.Task, b *column.Batch, total int, build func(start, end int) *column.Batch) (*column.Batch, error) {
-	start, size := 0, max(3*b.Len, 256)
+	start, size := 0, flow.RepeatedRows(b.Len)
 	for ; total-start > size; start += size {
 		if err := t.Emit(func() (*column.Batch, error) { return build(start, start+size), nil }); err != nil {
 			return nil, err

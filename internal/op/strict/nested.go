@@ -178,7 +178,7 @@ func bindExplode(b *op.Binder, a *columnArgs) (op.Bound, error) {
 			return b.Take(rows).With(source.Index, out.Vector), nil
 		}
 		add := func(row int, item jsontext.Value) (err error) {
-			if len(rows) == flow.BatchRows {
+			if len(rows) == min(flow.RepeatedRows(b.Len), flow.BatchRows) {
 				err = t.Emit(build)
 				rows, items = rows[:0], items[:0]
 			}

@@ -54,6 +54,9 @@ func (r *run) bindFrom(first int, schema column.Schema) error {
 		if err := r.bind(s, schema); err != nil {
 			return s.Blame(err)
 		}
+		if r.Writes != nil && index == len(r.stages)-1 {
+			r.Writes(schema)
+		}
 		if s.OnlyPicksRows {
 			r.stages[index+1].leftOver = len(s.added)
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/headrace/headrace/internal/column"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/flow"
 	"github.com/headrace/headrace/internal/format"
@@ -29,6 +30,8 @@ type Options struct {
 	// Opened, if set, is told of each of Inputs before any row is read. With OpenOnly the run ends there.
 	Opened   func(Found)
 	OpenOnly bool
+	// Writes, if set, is told the output's columns before any row is written.
+	Writes func(column.Schema)
 	// Part, if set, makes the run a share of a larger job.
 	Part *Part
 

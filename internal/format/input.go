@@ -58,6 +58,8 @@ type Settings struct {
 	JSONSpellings bool
 	// Known are the columns of the input that the rows were taken from, for a run on some of its rows.
 	Known column.Schema
+	// Earlier are the columns of the run whose rows a host's function turned into this input.
+	Earlier column.Schema
 }
 
 // WithKnown returns the known columns in their order, whether or not the sample shows them, and then the others.

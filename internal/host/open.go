@@ -48,6 +48,7 @@ type openParams struct {
 	// Files cut the request's body into files that the pipeline may name.
 	Files []handedFile `json:"files"`
 
+	Handover handover `json:"handover"`
 	// Preview makes a run that writes no output, and whose last step returns a preview.Preview.
 	Preview *preview.Request `json:"preview"`
 }
@@ -92,7 +93,9 @@ func openRun(c *call, params *openParams) (any, error) {
 		r.charset.stated = engine.OtherEncoding(p.Source)
 	}
 	r.drops = dropped{errors: params.DropsChannels, rejects: params.DropsChannels && params.QuarantineFile == ""}
-	p, err = c.onEngine(&params.engineParams, p, &options, r)
+	if err = r.takeOver(params.Handover, &options); err == nil {
+		p, err = c.onEngine(&params.engineParams, p, &options, r)
+	}
 	if params.QuarantineFile != "" && err == nil {
 		options.Channels[flow.Rejects], err = files.Create(options.InDir(params.QuarantineFile))
 	}

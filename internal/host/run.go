@@ -49,9 +49,10 @@ type Run struct {
 	errands chan func()
 	ended   chan struct{}
 	// preview is what the run fills in, if it was opened for one.
-	preview *preview.Preview
-	charset charset
-	drops   dropped
+	preview  *preview.Preview
+	charset  charset
+	drops    dropped
+	handover handover
 
 	mu sync.Mutex
 	// changed wakes the engine's reads and writes.
@@ -63,6 +64,8 @@ type Run struct {
 	progress   engine.Progress
 	outcome    *Outcome
 	job        *pendingJob
+	// columns wait here for the host, if the handover gives them.
+	columns []handedColumn
 }
 
 // Outcome is how a run ended.
@@ -128,7 +131,7 @@ func (r *Run) Start(p *plan.Plan, options engine.Options, settle func(error) err
 func (r *Run) execute(p *plan.Plan, options engine.Options) (result *engine.Result, err error) {
 	defer flow.RecoverInto(&err)
 	r.connect(&options)
-	result, err = engine.Run(r.ctx, p, options)
+	result, err = r.runPart(p, options)
 	// A run that has failed keeps its own error.
 	return result, cmp.Or(err, r.drops.account(result, options.Strict && err == nil))
 }

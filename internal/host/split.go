@@ -3,11 +3,13 @@ package host
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/headrace/headrace/internal/args"
 	"github.com/headrace/headrace/internal/catalog"
 	"github.com/headrace/headrace/internal/diag"
 	"github.com/headrace/headrace/internal/format"
+	"github.com/headrace/headrace/internal/op"
 	"github.com/headrace/headrace/internal/plan"
 )
 
@@ -22,24 +24,19 @@ type splitParams struct {
 
 // part is a run of its own. Its output goes through Function to the next part.
 type part struct {
-	Plan string `json:"plan"`
-	// Bare is the part without its steps, for when no row came and so no column is known.
-	Bare     string `json:"bare"`
+	Plan     string `json:"plan"`
 	Function string `json:"function,omitempty"`
 }
 
 // split cuts a pipeline at the call steps that name a host's functions. A function's columns are then
-// learnt as any input's are, and the engine never waits on its host.
+// learnt as any input's are, helped by a handover, and the engine never waits on its host.
 func split(c *call, params *splitParams) (any, error) {
 	whole, err := catalog.Compile(params.Pipeline, c.catalog)
 	if err != nil {
 		return nil, err
 	}
 	var parts []part
-	add := func(p plan.Plan, function string) {
-		bare := plan.Plan{Source: p.Source, Sink: p.Sink}
-		parts = append(parts, part{string(p.JSON()), string(bare.JSON()), function})
-	}
+	add := func(p plan.Plan, function string) { parts = append(parts, part{string(p.JSON()), function}) }
 	current := plan.Plan{Source: whole.Source}
 	for _, step := range whole.Steps {
 		var called struct {
@@ -62,7 +59,11 @@ func split(c *call, params *splitParams) (any, error) {
 		}
 		current.Sink = plan.Default(codec.Encoder)
 		add(current, called.Function)
-		current = plan.Plan{Source: plan.Default(codec.Decoder)}
+		reader, err := plan.StepFromJSON(codec.Decoder, cellOptions(whole.Source, codec.Decoder))
+		if err != nil {
+			return nil, err
+		}
+		current = plan.Plan{Source: reader}
 	}
 	if parts == nil {
 		return []part{{Plan: params.Pipeline}}, nil
@@ -72,6 +73,18 @@ func split(c *call, params *splitParams) (any, error) {
 	}
 	add(current, "")
 	return parts, nil
+}
+
+// cellOptions are those of the source that still hold after a function. Numbers and nulls are plain by then.
+func cellOptions(source *plan.Step, reader op.Declared) []byte {
+	var stated []args.Member
+	if source != nil {
+		stated = args.Stated(source.Args)
+	}
+	return args.Object(slices.DeleteFunc(stated, func(m args.Member) bool {
+		holds := m.Key == "date_format" || m.Key == "on_type_error" || strings.HasPrefix(m.Key, "audit_")
+		return !holds || !takes(reader, m.Key)
+	}))
 }
 
 // defaultSink follows the output's name, or else the input's format, and not the last function's.

@@ -18,6 +18,8 @@ type stepResult struct {
 	// Sizes cut the reply's body into the channels: main, errors, stats, samples and quarantine.
 	Sizes    [Channels]int `json:"sizes"`
 	Progress progress      `json:"progress"`
+	// Columns are for the next run's handover.
+	Columns []handedColumn `json:"columns,omitempty"`
 
 	// The rest is set in the state done, which also closes the handle. Output that comes with a
 	// fault is the result of the rows before it.
@@ -62,6 +64,7 @@ func stepRun(c *call, params *stepParams) (any, error) {
 	report := r.Step()
 	at := report.Progress
 	result := stepResult{State: report.State, Progress: progress{at.RowsIn, at.RowsOut, at.BytesIn, at.BytesOut, at.Finishing}}
+	result.Columns = r.takeColumns()
 	for i, data := range report.Data {
 		result.Sizes[i], c.replyBody = len(data), append(c.replyBody, data)
 	}

@@ -1,16 +1,16 @@
 // A pipeline with plain functions in it, as one run for each stretch between them.
 import { unless } from "./drive.js";
 import { call } from "./engine.js";
-import { HeadraceError, type HeadraceWarning, PipelineError } from "./errors.js";
+import { HeadraceError, type HeadraceWarning } from "./errors.js";
 import { applied, type BatchFunction } from "./functions.js";
 import type { RunOptions } from "./pipeline.js";
 import { CHANNELS, NO_PROGRESS, Result } from "./result.js";
+import type { Chaining } from "./session.js";
 
 type Outputs = AsyncGenerator<Buffer, Result<Buffer>>;
 
 interface Part {
   plan: string;
-  bare: string;
   function: string;
 }
 
@@ -25,7 +25,7 @@ export async function* chained(
   functions: Record<string, BatchFunction>,
   given: RunOptions,
   collects: boolean,
-  start: (plan: string, options: RunOptions, collects: boolean) => Outputs,
+  start: (plan: string, options: RunOptions & Chaining, collects: boolean) => Outputs,
 ): Outputs {
   const { onChannel, onProgress, onWarning = (warning) => process.emitWarning(warning) } = given;
   const parts = await call<Part[]>("split", {
@@ -43,9 +43,9 @@ export async function* chained(
     onChannel?.(channel, chunk);
   };
 
-  async function* run(part: Part, input: RunOptions): Outputs {
+  function run(part: Part, input: RunOptions & Chaining): Outputs {
     const [isFirst, isLast] = [part === parts[0], part === parts.at(-1)];
-    const options: RunOptions = {
+    const options: RunOptions & Chaining = {
       ...without(given, [...(isFirst ? [] : INPUT_OPTIONS), ...(isLast ? [] : OUTPUT_OPTIONS)]),
       ...input,
       onChannel: collects ? collect : onChannel,
@@ -58,22 +58,19 @@ export async function* chained(
         if (phase === "start" ? isFirst : phase !== "done" || isLast) onProgress?.(progress);
       },
     };
-    try {
-      return yield* start(part.plan, options, collects && isLast);
-    } catch (error) {
-      if (!(error instanceof PipelineError && input.input === "")) throw error;
-      return yield* start(part.bare, options, collects && isLast);
-    }
+    return start(part.plan, options, collects && isLast);
   }
 
   const streams: AsyncGenerator<string>[] = [];
   try {
-    let input: RunOptions = {};
+    let input: RunOptions & Chaining = {};
     for (const part of parts.slice(0, -1)) {
-      const results = applied(part.function, functions[part.function], run(part, input));
+      let columns: unknown;
+      const outputs = run(part, { ...input, handover: { ...input.handover, gives: true }, onColumns: (found) => (columns = found) });
+      const results = applied(part.function, functions[part.function], outputs);
       streams.push(results);
       const first = await unless([given.signal], results.next());
-      input = { input: first.done ? "" : resumed(first.value, results) };
+      input = { input: first.done ? "" : resumed(first.value, results), handover: { function: part.function, columns, no_rows: first.done } };
     }
     const { output } = yield* run(parts[parts.length - 1], input);
     return new Result([output, ...aside.slice(1).map((chunks) => Buffer.concat(chunks))], progress, warnings);

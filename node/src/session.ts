@@ -30,6 +30,12 @@ export interface CommonOptions<B extends Uint8Array = Bytes> {
   workspaceRoot?: string;
 }
 
+/** What joins a run to its neighbours, where functions cut a pipeline into several. */
+export interface Chaining {
+  handover?: { gives?: boolean; function?: string; columns?: unknown; no_rows?: boolean };
+  onColumns?: (columns: unknown) => void;
+}
+
 /** What differs between Node.js and the browser. */
 export interface Platform<B extends Uint8Array> {
   wrap(bytes: Bytes): B;
@@ -47,6 +53,7 @@ export interface StepResult {
   state: "busy" | "hungry" | "querying" | "done";
   sizes: number[];
   progress: { rows_in: number; rows_out: number; bytes_in: number; bytes_out: number };
+  columns?: unknown;
   warnings?: Fault[];
   fault?: Fault;
   reader?: Step;
@@ -66,7 +73,7 @@ export class Session<B extends Uint8Array> {
   sendsText = false;
 
   private readonly chunkSize: number;
-  private readonly hooks: CommonOptions<B>;
+  private readonly hooks: CommonOptions<B> & Chaining;
   private readonly collected = CHANNELS.map(() => new ByteQueue());
   private progress = { ...NO_PROGRESS };
   private last?: StepResult;
@@ -75,12 +82,12 @@ export class Session<B extends Uint8Array> {
   /** With `collects` off no channel is kept, so that an endless run stays in flat memory. */
   constructor(
     pipeline: string,
-    options: CommonOptions<B>,
+    options: CommonOptions<B> & Chaining,
     private readonly platform: Platform<B>,
     private readonly collects: boolean,
   ) {
-    const { onOutput, collectOutput, onChannel, onProgress, onWarning, signal, chunkSize, files = {}, memory, ...settings } = options;
-    this.hooks = { onOutput, collectOutput, onChannel, onProgress, onWarning };
+    const { onOutput, collectOutput, onChannel, onProgress, onWarning, onColumns, signal, chunkSize, files = {}, memory, ...settings } = options;
+    this.hooks = { onOutput, collectOutput, onChannel, onProgress, onWarning, onColumns };
     this.signal = signal;
     this.chunkSize = Math.min(chunkSize ?? platform.chunkSize, LARGEST_CHUNK);
     if (!Number.isInteger(this.chunkSize) || this.chunkSize < 1) throw new RangeError("chunkSize must be a whole number from 1");
@@ -135,6 +142,7 @@ export class Session<B extends Uint8Array> {
     const chunksIn = this.progress.chunksIn + Number(phase === "push");
     const chunksOut = this.progress.chunksOut + Number(main.length > 0);
     this.progress = { phase, rowsIn: rows_in, rowsOut: rows_out, bytesIn: bytes_in, bytesOut: bytes_out, chunksIn, chunksOut, finished: false };
+    if (result.columns) this.hooks.onColumns?.(result.columns);
     this.state = result.state;
     this.reader = result.reader;
     this.last = result;

@@ -39,8 +39,26 @@ test("head stops an endless input", async () => {
 });
 
 test("no rows", async () => {
-  assert.equal(await through(() => undefined, orders, "| sort qty"), "");
+  assert.equal(await through(() => undefined, orders, "| sort qty"), "id,qty\n");
+  assert.equal(await through((rows) => rows, "id,qty\n"), "id,qty\n");
+  assert.equal(await through(() => [], orders, "| call f | group-agg sum:qty:s count:*:n"), "s,n\n,0\n");
+  const lacking = await run(double, "id,qty\n", "| sort twice", { onWarning() {} });
+  assert.deepEqual([lacking.outputText, lacking.warnings.map((warning) => warning.code)], ["", ["columns_unknown"]]);
   assert.equal(await through(() => [], orders, "| count"), "count\n0\n");
+});
+
+test("cells read after a function as they do without it", async () => {
+  const output = async (source, input, after) =>
+    (await pipeline(`${source} | call f | call f | ${after} | csv`, { functions: { f: (rows) => rows } }).run({ input })).outputText;
+  assert.equal(await output("csv date_format=%Y/%d/%m", "d\n2024/03/04\n", "derive d=month(d)"), "d\n4\n");
+  assert.equal(await output("csv on_type_error=null", "a\n1\n2\nbad\n", "group-agg sum:a:s"), "s\n3\n");
+  await assert.rejects(output("csv", "a;b\n1.234;1\n2.500;2\n", "group-agg sum:a"), /State decimal=/);
+  await assert.rejects(output("csv", "a\n9\n10\nn/a?\n8\n", "sort a"), /is not a number/);
+});
+
+test("a late key is the function's to declare", async () => {
+  const adding = (rows) => rows.map((row) => (row.n === 20_000 ? { ...row, e: "x" } : row));
+  await assert.rejects(run(adding, numbers), /Have the function f return that key in every row/);
 });
 
 test("a fault names the function, and leaves no file", async (t) => {

@@ -11,12 +11,14 @@ from typing import Any, cast
 
 from . import _frames
 from ._child import call
-from ._errors import HeadraceError, HeadraceWarning, PipelineError
+from ._errors import HeadraceError, HeadraceWarning
 from ._functions import Function, apply, codec_of
 from ._run import Options, Progress, Run
 from ._step import Step
 
 _INPUT_OPTIONS = ("input", "input_file", "input_files", "source_column", "compression", "chunk_size")
+
+_Pieces = Generator[tuple[str, bytes], None, None]
 
 
 class Chain:
@@ -44,7 +46,7 @@ class Chain:
         if self._on_progress:
             self._on_progress(self.progress)
 
-    def __iter__(self) -> Generator[tuple[str, bytes], None, None]:
+    def __iter__(self) -> _Pieces:
         try:
             with closing(self._all_pieces()) as pieces:
                 for piece in pieces:
@@ -60,17 +62,23 @@ class Chain:
         while self._aside:
             yield self._aside.popleft()
 
-    def _all_pieces(self) -> Generator[tuple[str, bytes], None, None]:
+    def _all_pieces(self) -> _Pieces:
         *earlier, last = self._split()
-        options, shared = self._options, {"drops_channels": self._params.get("drops_channels", False)}
+        options, drops = self._options, self._params.get("drops_channels", False)
+        handover: dict[str, Any] = {}
+        reading: dict[str, str] = {}
         with ExitStack() as stack:
             for part in earlier:
-                main = stack.enter_context(closing(self._main(self._run(part, options, shared))))
+                handover["gives"] = True
+                pieces = self._pieces(part, options, handover=handover, drops_channels=drops, **reading)
+                main = stack.enter_context(closing(self._main(pieces)))
                 results = apply(part["function"], self._functions[part["function"]], main)
                 options = {name: value for name, value in self._options.items() if name not in _INPUT_OPTIONS}
                 first = next(results, None)
                 options["input"] = b"" if first is None else itertools.chain([first], results)
-            yield from self._run(last, options, self._params)
+                handover = {"function": part["function"], "columns": self._runs[-1].columns, "no_rows": first is None}
+                reading = {"input_format": "jsonl"} if first is None else {}  # in which no bytes are a table
+            yield from self._pieces(last, options, handover=handover, **{**self._params, **reading})
 
     def _split(self) -> list[dict[str, str]]:
         given = self._options
@@ -82,26 +90,14 @@ class Chain:
         codecs = {name: codec_of(function) for name, function in self._functions.items()}
         return list(call("split", {"pipeline": self._pipeline, "functions": codecs, **names}))
 
-    def _run(
-        self, part: dict[str, str], options: dict[str, Any], params: dict[str, Any]
-    ) -> Generator[tuple[str, bytes], None, None]:
-        starved = options is not self._options and options["input"] == b""
-        if starved:
-            params = {**params, "input_format": "jsonl"}  # in which no bytes are a table
-        try:
-            yield from self._pieces(Run(part["plan"], cast(Options, options), **params))
-        except PipelineError:
-            if not starved:
-                raise
-            yield from self._pieces(Run(part["bare"], cast(Options, options), **params))
-
-    def _pieces(self, run: Run) -> Iterator[tuple[str, bytes]]:
+    def _pieces(self, part: dict[str, str], options: dict[str, Any], **params: Any) -> _Pieces:
+        run = Run(part["plan"], cast(Options, options), **params)
         self._runs.append(run)
         with closing(iter(run)) as pieces:
             yield from pieces
         self.reader = run.reader
 
-    def _main(self, pieces: Generator[tuple[str, bytes], None, None]) -> Generator[bytes, None, None]:
+    def _main(self, pieces: _Pieces) -> Generator[bytes, None, None]:
         with closing(pieces):
             for channel, data in pieces:
                 if channel == "main":

@@ -86,6 +86,7 @@ class Run:
         self.progress = Progress()
         self.warnings: list[HeadraceWarning] = []
         self.reader: Step | None = None
+        self.columns: list[Any] = []
 
     def __iter__(self) -> Generator[tuple[str, bytes], None, None]:
         with borrow() as child:
@@ -106,6 +107,7 @@ class Run:
             chunk, is_text = next(self._chunks, (None, False)) if reply["state"] == "hungry" else (b"", False)
             reply, body = child.call("step", {**handle, "finish": chunk is None, "text": is_text}, chunk or b"")
             self.progress = Progress(**reply["progress"])
+            self.columns = reply.get("columns", self.columns)
             for channel, size in zip(CHANNELS, reply["sizes"]):
                 if size:
                     data, body = bytes(body[:size]), body[size:]

@@ -55,10 +55,90 @@ def test_head_stops_an_endless_input():
 
 
 def test_no_rows():
-    assert through(lambda rows: None, ORDERS, "| sort qty").output_text == ""
+    assert through(lambda rows: None, ORDERS, "| sort qty").output_text == "id,qty\n"
+    assert through(lambda rows: rows, "id,qty\n").output_text == "id,qty\n"
+    assert through(lambda rows: [], ORDERS, "| call f | group-agg sum:qty count:*:n").output_text == "qty_sum,n\n,0\n"
     assert through(lambda rows: [], ORDERS, "| count").output_text == "count\n0\n"
     assert through(hr.Function(lambda table: table, "arrow"), "id,qty\n", "| sort qty").output_text == "id,qty\n"
-    assert through(hr.Function(lambda table: None, "arrow"), ORDERS, "| sort qty").output_text == ""
+    assert through(hr.Function(lambda table: None, "arrow"), ORDERS, "| sort qty").output_text == "id,qty\n"
+
+
+def test_no_rows_and_a_column_that_the_input_lacks():
+    with pytest.warns(hr.HeadraceWarning, match='f returned no rows, .* unknown column "twice"'):
+        assert through(double, "id,qty\n", "| sort twice").output_text == ""
+    with pytest.warns(hr.HeadraceWarning, match="f returned no rows, .* selects no column"):
+        assert through(double, "id,qty\n", "| select starts_with(tw)").output_text == ""
+    with pytest.raises(hr.DataError, match="f returned no rows"):
+        through(double, "id,qty\n", "| sort twice", strict=True)
+    advised = "csv | derive twice=null | call f | sort twice | csv"
+    assert outcome(advised, "id,qty\n", double) == "id,qty,twice\n"
+
+
+def outcome(pipeline, text, function):
+    try:
+        return hr.pipeline(pipeline, functions={"f": function}).run(input=text).output_text
+    except hr.DataError as error:
+        return error.reason
+
+
+@pytest.mark.parametrize("batch", ["rows", "arrow"])
+@pytest.mark.parametrize(
+    ("source", "text", "after", "expected"),
+    [
+        ("csv date_format=%Y/%d/%m", "d\n2024/03/04\n", "derive d=month(d)", "d\n4\n"),
+        ("csv date_format=%d/%m/%Y", "d\n03/04/2024\n", "derive d=month(d)", "d\n4\n"),
+        ("csv | head 1", "d\n03/04/2024\n31/04/2023\n30/04/2023\n", "derive d=month(d)", "d\n4\n"),
+        ("csv | derive t=to_timezone(t, 'Asia/Tokyo')", "t\n2024-01-01T00:00:00Z\n", "derive t=hour(t)", "t\n9\n"),
+        ("csv", "d\n03/04/2024\n", "derive d=month(d)", "two different dates"),
+        ("csv", "a;b\n1.234;1\n2.500;2\n", "group-agg sum:a:s", "two different numbers"),
+        ("csv", "a;b\n1,5;1\n2,25;2\n", "group-agg sum:a:s", "s\n3.75\n"),
+        ("csv", "a\n9\n10\nn/a?\n8\n", "sort a", "is not a number"),
+        ("csv types=a:string", "a\n9\n10\n", "sort a", "a\n10\n9\n"),
+        ("csv on_type_error=null", "a\n1\n2\nbad\n", "group-agg sum:a:s", "s\n3\n"),
+        ("csv on_type_error=null", "a;b\n1,5;1\n2.000,5;2\nbad;3\n", "group-agg sum:a:s", "s\n2002"),
+    ],
+)
+def test_cells_read_after_a_function_as_they_do_without_it(batch, source, text, after, expected):
+    identity = hr.Function(lambda rows: rows, batch)
+    for calls in ("", "| call f", "| call f | call f"):
+        assert expected in outcome(f"{source} {calls} | {after} | csv", text, identity)
+
+
+def test_rows_keep_the_doubt_of_a_late_point():
+    late = "csv batch_size=2 | call f | group-agg sum:a | csv"
+    assert "two different numbers" in outcome(late, "a;b\n1;1\n2;2\n1.234;3\n", lambda rows: rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "change", "after", "expected"),
+    [
+        ("a;b\n1.234;1\n2.500;2\n", lambda a: {"a": int(a.replace(".", ""))}, "group-agg sum:a:s", "s\n3734\n"),
+        ("a;b\n1.234;1\n2.500;2\n", lambda a: {"a": a.replace(".", "")}, "group-agg sum:a:s", "s\n3734\n"),
+        ("a;b\n1.234;1\n2.500;2\n", lambda a: {"c": a}, "group-agg sum:c", "two different numbers"),
+        ("a\n9\n10\nx\n", lambda a: {"a": f"k{a}"}, "sort a", "a\nk10\nk9\nkx\n"),
+        ("a\n03/04/2024\n", lambda a: {"a": "-".join(a.split("/")[::-1])}, "derive a=month(a)", "a\n4\n"),
+        ("a\n31/03/2024\n", lambda a: {"a": "March"}, "sort a", "a\nMarch\n"),
+    ],
+)
+def test_a_function_may_give_a_column_a_new_meaning(text, change, after, expected):
+    assert expected in outcome(f"csv | call f | {after} | csv", text, lambda rows: [change(row["a"]) for row in rows])
+
+
+def test_a_row_set_aside_after_a_function_is_still_redacted():
+    steps = "csv on_type_error=quarantine audit_redact=who | call f | group-agg sum:a:s | csv"
+    result = hr.pipeline(steps, functions={"f": lambda rows: rows}).run(input="a,who\n1,Al\n2,Bo\nbad,Cyrus\n")
+    assert result.output_text == "s\n3\n"
+    assert b"[REDACTED]" in result.errors
+    assert b"Cyrus" not in result.errors
+
+
+def test_the_advice_for_a_late_key_works():
+    def adding(always):
+        return lambda rows: [{**always, **row, **({"e": "x"} if row["n"] == 20_000 else {})} for row in rows]
+
+    with pytest.raises(hr.DataError, match="Have the function f return that key in every row"):
+        through(adding({}), NUMBERS)
+    assert through(adding({"e": None}), NUMBERS, "| filter \"e == 'x'\"").output_text == "e,n\nx,20000\n"
 
 
 @pytest.mark.parametrize(

@@ -58,9 +58,20 @@ func (r *reading) table(t *flow.Task, codec string, native *arrow.Schema, rows f
 	}
 	for i := range named {
 		r.schema[i].Name = named[i].Name
+		r.inherit(&r.schema[i], native.Field(i).Type)
 	}
 	r.types = format.TypeOptions{Nulls: r.args.Nulls, OnTypeError: r.args.OnTypeError}
 	return r.types.TableOf(r.in, codec, r.args.Privacy, r.schema, rows), nil
+}
+
+// inherit is Settings.Inherit, and keeps the zone of a column whose type still names it.
+func (r *reading) inherit(f *column.Field, native arrow.DataType) {
+	r.in.Inherit(f, column.Vector{})
+	if stamps, ok := native.(*arrow.TimestampType); ok {
+		if at := r.in.Earlier.Index(f.Name); at >= 0 && r.in.Earlier[at].Zone.String() == stamps.TimeZone {
+			f.Zone = r.in.Earlier[at].Zone
+		}
+	}
 }
 
 func (r *reading) needs(index int) bool { return r.schema[index].Use.Needed || r.in.Records }

@@ -32,7 +32,7 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, codec string) (*flow.Ta
 			return nil, err
 		}
 	}
-	schema, err := p.sample(t)
+	schema, root, err := p.sample(t)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +46,11 @@ func open(t *flow.Task, in *format.Input, a *decodeArgs, codec string) (*flow.Ta
 		return nil, err
 	}
 	options.StateNotations(schema)
+	for i := range schema {
+		if member := root.byName[schema[i].Name]; member != nil {
+			in.Inherit(&schema[i], member.strings)
+		}
+	}
 	p.schema, p.columns, p.stated = schema, make(map[string]int32, len(schema)), make([]bool, len(schema))
 	for _, stated := range options.Types {
 		index, _ := schema.Find(stated.Name)
@@ -81,7 +86,7 @@ func declare(schema column.Schema, types format.StatedTypes, keysHaveDots bool) 
 }
 
 // sample finds the columns and their types.
-func (p *parser) sample(t *flow.Task) (column.Schema, error) {
+func (p *parser) sample(t *flow.Task) (column.Schema, *tally, error) {
 	var r *reader
 	rows := 0
 	err := p.text.Sample(t, func(data []byte, final bool, limit int) int {
@@ -94,7 +99,7 @@ func (p *parser) sample(t *flow.Task) (column.Schema, error) {
 		return rows
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	root, s := new(tally), sampler{dates: !p.text.JSONSpellings, room: p.args.MaxColumns}
 	for row, span := range r.Records[:rows] {
@@ -106,7 +111,7 @@ func (p *parser) sample(t *flow.Task) (column.Schema, error) {
 		for w := jsontext.Walk(object); w.Next(); {
 			name := w.Key.Content(&s.buf)
 			if len(name) > column.MaxNameBytes {
-				return nil, p.text.Fault(line, diag.Data("a key is longer than the limit of %d bytes", column.MaxNameBytes).
+				return nil, nil, p.text.Fault(line, diag.Data("a key is longer than the limit of %d bytes", column.MaxNameBytes).
 					WithFix("Shorten it, or read the lines with the text codec and json-extract."))
 			}
 			member := root.member(name, true)
@@ -114,13 +119,13 @@ func (p *parser) sample(t *flow.Task) (column.Schema, error) {
 			member.keepString(w.Value, rows-row, &s.buf)
 		}
 		if len(root.members) > p.args.MaxColumns {
-			return nil, p.text.Fault(line, diag.Data("the rows so far have more keys than the limit of %d columns", p.args.MaxColumns).
+			return nil, nil, p.text.Fault(line, diag.Data("the rows so far have more keys than the limit of %d columns", p.args.MaxColumns).
 				WithFix("Raise max_columns= on the input codec, or lower batch_size=: keys after the sample need no column."))
 		}
 	}
 	schema := root.fields()
 	p.args.DetectNotations(p.text.Input, schema, func(i, _ int) column.Vector { return root.members[i].strings })
-	return schema, nil
+	return schema, root, nil
 }
 
 // objectIn takes the blanks and separators from around a record's object.

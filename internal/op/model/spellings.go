@@ -40,7 +40,7 @@ func (s *spellings) check(t *flow.Task, b *column.Batch, values []float64) {
 		}
 		if first, seen := s.first[x]; seen && first != mark {
 			keyed.WarnOfSpelling(t, s.key, b, row)
-		} else if !seen && x == x && int64(len(s.first)) < int64(most) {
+		} else if !seen && x == x && int64(len(s.first)) < most {
 			s.first[x] = mark
 		}
 	}

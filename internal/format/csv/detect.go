@@ -46,7 +46,7 @@ func (p *parser) detect(t *flow.Task) (top []byte, skip int, titles []format.Row
 	}
 	readings := make([]reading, len(candidates))
 	for i, separator := range candidates {
-		readings[i] = p.readTop(top, separator, skip)
+		readings[i] = p.readTop(fewerIfLong(top, skip), separator, skip)
 	}
 	slices.SortStableFunc(readings, func(a, b reading) int { return slices.Compare(b.rank(), a.rank()) })
 	best := readings[0]
@@ -58,6 +58,18 @@ func (p *parser) detect(t *flow.Task) (top []byte, skip int, titles []format.Row
 		p.separator = ';'
 	}
 	return top, skip, best.rows[:best.titles], nil
+}
+
+// fewerIfLong keeps only the first of very long lines, whose cells would take much time and memory.
+func fewerIfLong(top []byte, skip int) []byte {
+	const enoughBytes, enoughLines = 256 << 10, 24
+	end, count := 0, 0
+	for line := range bytes.Lines(top) {
+		if end, count = end+len(line), count+1; end >= enoughBytes && count-skip >= enoughLines {
+			break
+		}
+	}
+	return top[:end]
 }
 
 // statedSeparator reads the line with which a file tells Excel its separator.

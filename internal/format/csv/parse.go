@@ -116,12 +116,12 @@ func (p *parser) withoutEmptyTail(data []byte) []byte {
 // scan is the fast path. It declines data with odd quotes, comments, lone CRs or ragged rows.
 func (p *parser) scan(a *memory.Arena, data []byte, final bool) (parsed format.Parsed, regular bool) {
 	lines := data[:bytes.LastIndexByte(data, '\n')+1]
-	if len(lines) == 0 || len(data) > p.text.RecordLimit() || p.separator == ' ' || p.keepLF ||
+	if len(lines) == 0 || p.separator == ' ' || p.keepLF ||
 		bytes.IndexByte(data[len(lines):], '\r') >= 0 ||
 		len(p.comment) > 0 && bytes.Contains(data, p.comment) || !p.quotedNulls && p.mayQuoteMarker(data) {
 		return parsed, false
 	}
-	ends := append(memory.Scratch[uint32](a, min(len(lines), len(lines)/5+16<<10)+2*simd.Slack)[:0], ^uint32(0))
+	ends := append(memory.Scratch[uint32](a, p.likelyCells(lines)+2*simd.Slack)[:0], ^uint32(0))
 	ends, scan := simd.ScanCSV(lines, p.separator, '"', ends)
 	rows := int(scan.Records)
 	if scan.InQuotes != 0 && !final && rows > 0 && len(ends) > rows*p.width {
@@ -132,10 +132,14 @@ func (p *parser) scan(a *memory.Arena, data []byte, final bool) (parsed format.P
 	if scan.Irregular != 0 || scan.InQuotes != 0 || len(ends) != rows*p.width+1 {
 		return parsed, false
 	}
+	limit := uint32(p.text.RecordLimit())
 	for at := p.width; at < len(ends); at += p.width {
-		if lines[ends[at]] != '\n' {
+		if lines[ends[at]] != '\n' || ends[at]-ends[at-p.width] > limit {
 			return parsed, false
 		}
+	}
+	if len(data)-len(lines) > int(limit) {
+		return parsed, false
 	}
 	grid := &column.Grid{
 		Data: lines, Ends: ends, Width: p.width, Separator: p.separator, Scan: scan,
@@ -146,6 +150,13 @@ func (p *parser) scan(a *memory.Arena, data []byte, final bool) (parsed format.P
 		parsed.Lines, parsed.LinesBefore = bytes.Count(lines, []byte("\n")), grid.LinesBefore
 	}
 	return parsed, true
+}
+
+// likelyCells errs on the high side, since room that is not used costs nothing, and growing leaves garbage.
+func (p *parser) likelyCells(lines []byte) int {
+	lead := lines[:min(len(lines), 4<<10)]
+	inLead := bytes.Count(lead, []byte{p.separator}) + bytes.Count(lead, []byte("\n"))
+	return min(len(lines), max(len(lines)/5, inLead*(len(lines)/len(lead)+1)*9/8)+16<<10)
 }
 
 func (p *parser) mayQuoteMarker(data []byte) bool {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/headrace/headrace/internal/arrowconv"
@@ -157,21 +156,7 @@ func (s *arrowRows) Next(t *flow.Task) (flow.Load, error) {
 	record, start, end := s.record, s.start, min(s.start+s.step, s.record.NumRows())
 	c := s.claim(int(end - start))
 	s.start = end
-	return func(t *flow.Task) (*column.Batch, error) {
-		arrays := make([]arrow.Array, len(s.schema))
-		err := s.guard(func() error {
-			for i := range arrays {
-				if s.needs(i) {
-					arrays[i] = array.NewSlice(record.Column(i), start, end)
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		return s.convert(t, c, arrays)
-	}, nil
+	return func(t *flow.Task) (*column.Batch, error) { return s.convert(t, c, record.Columns(), start) }, nil
 }
 
 func (s *arrowRows) nextRecord() (err error) {

@@ -197,12 +197,25 @@ func TestWideTablesFitOrNameTheBudget(t *testing.T) {
 	for _, c := range []struct{ pipeline, in, want string }{
 		{"csv | parquet", in, "Raise --memory, or lower row_group_rows."},
 		{"csv | parquet row_group_rows=50", wide(2000, 60), ""},
+		{"parquet | csv", whole, "Raise --memory, or select fewer columns."},
+		{"parquet | select c1 | csv", whole, ""},
 		{"csv | arrow", wide(8000, 1), "Raise --memory, or write fewer columns."},
 	} {
 		_, err := within(32<<20, c.pipeline, c.in)
 		if fault, _ := errors.AsType[*diag.Error](err); (err == nil) != (c.want == "") || fault != nil && fault.Fix != c.want {
 			t.Errorf("%s gives %v, want %q", c.pipeline, err, c.want)
 		}
+	}
+}
+
+func TestManyRowGroupsFitAnyBudget(t *testing.T) {
+	in := wide(70, 400)
+	data, err := within(32<<20, "csv | parquet row_group_rows=1", in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if back, err := within(32<<20, "parquet | csv", data); err != nil || back != in {
+		t.Errorf("got back %.200s and %v", back, err)
 	}
 }
 

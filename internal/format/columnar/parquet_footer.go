@@ -16,22 +16,6 @@ import (
 	"github.com/headrace/headrace/internal/spill"
 )
 
-// In Thrift's compact form a field starts with the step from the last field's number, and its type.
-const (
-	nextInt64, secondNextInt64 = 1<<4 | 6, 2<<4 | 6
-	nextList                   = 1<<4 | 9
-	endOfStruct                = 0
-)
-
-// appendListStart starts a list of structs.
-func appendListStart(dst []byte, count int) []byte {
-	const structs, long = 12, 15
-	if count < long {
-		return append(dst, byte(count<<4|structs))
-	}
-	return binary.AppendUvarint(append(dst, long<<4|structs), uint64(count))
-}
-
 // footer lists a file's chunks. It grows with columns times row groups, so it is kept as finished
 // bytes that can spill, where the library's writer would keep a tree of ten times the size.
 type footer struct {

@@ -28,6 +28,12 @@ type parquetRows struct {
 	group      int
 	left, step int64
 	columns    []*chunk
+	// decoded replaces columns where the group, of size rows, was read at once. It is nil where unused.
+	decoded []arrow.Array
+	size    int64
+	index   *footerIndex
+	// footerBytes is about what the parsed parts of the footer take.
+	footerBytes int64
 }
 
 // chunk is a column of the open row group.
@@ -50,7 +56,17 @@ func openParquet(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, er
 	properties.MaxCompressedPageSize, properties.MaxUncompressedPageSize = a.MaxBlockBytes, a.MaxBlockBytes
 	var fields []arrow.Field
 	err = s.guard(func() (err error) {
-		if s.file, err = file.NewParquetReader(source, file.WithReadProps(properties)); err == nil {
+		s.index = indexFooter(source)
+		s.footerBytes = s.index.parsedBytes()
+		if err := s.checkRoom(s.footerBytes, "the list of columns", "Raise --memory."); err != nil {
+			return err
+		}
+		meta, err := s.index.withoutGroups()
+		if err != nil {
+			return err
+		}
+		meta.SetSourceFileSize(source.Size())
+		if s.file, err = file.NewParquetReader(source, file.WithReadProps(properties), file.WithMetadata(meta)); err == nil {
 			s.nodes, err = describeFile(s.file)
 		}
 		for _, n := range s.nodes {
@@ -66,7 +82,7 @@ func openParquet(t *flow.Task, in *format.Input, a *decodeArgs) (*flow.Table, er
 
 func (s *parquetRows) Next(t *flow.Task) (flow.Load, error) {
 	for s.left <= 0 {
-		if s.group == s.file.NumRowGroups() {
+		if s.group == s.index.groups() {
 			return nil, nil
 		}
 		if err := s.guard(func() error { return s.noteLimit(s.openGroup(t)) }); err != nil {
@@ -74,7 +90,11 @@ func (s *parquetRows) Next(t *flow.Task) (flow.Load, error) {
 		}
 	}
 	c := s.claim(int(min(s.left, s.step)))
+	start := s.size - s.left
 	s.left -= int64(c.count)
+	if decoded := s.decoded; decoded != nil {
+		return func(t *flow.Task) (*column.Batch, error) { return s.convert(t, c, decoded, start) }, nil
+	}
 	columns, turns := s.columns, make([]flow.Turn, len(s.columns))
 	for i, chunk := range columns {
 		turns[i] = chunk.relay.Claim()
@@ -91,7 +111,7 @@ func (s *parquetRows) Next(t *flow.Task) (flow.Load, error) {
 		if err != nil {
 			return nil, err
 		}
-		return s.convert(t, c, arrays)
+		return s.convert(t, c, arrays, 0)
 	}, nil
 }
 
@@ -131,41 +151,93 @@ func (c *chunk) read(rows int) (arrow.Array, error) {
 	return values, nil
 }
 
-func (s *parquetRows) openGroup(t *flow.Task) error {
-	group := s.file.RowGroup(s.group)
-	s.group++
-	if s.columns, s.left = nil, group.NumRows(); s.left <= 0 {
-		return nil
-	}
-	usual, worst := 1.0, 1.0
+// groupCost measures the columns in use of a row group.
+type groupCost struct {
+	leaves int
+	// usual and worst are what they unpack to, and paged is about the least that holds a page of each.
+	usual, worst, paged float64
+}
+
+func (s *parquetRows) measure(t *flow.Task, group *file.RowGroupReader) (groupCost, error) {
+	// The library's buffers for one column, whatever its pages hold.
+	const readerBytes = 40 << 10
+	cost := groupCost{usual: 1, worst: 1}
 	for i := range s.schema {
 		if !s.needs(i) {
 			continue
 		}
-		c := &chunk{index: i, node: s.nodes[i], readers: map[int]file.RecordReader{}}
-		for _, n := range c.node.leaves() {
+		for _, n := range s.nodes[i].leaves() {
 			meta, err := group.MetaData().ColumnChunk(n.leaf)
 			if err != nil {
-				return err
+				return cost, err
 			}
 			longest, err := longestInDictionary(group, n.leaf)
 			if err != nil {
-				return err
+				return cost, err
 			}
-			pages, err := group.GetColumnPageReader(n.leaf)
-			if err != nil {
-				return err
-			}
-			c.readers[n.leaf] = file.NewRecordReader(s.file.MetaData().Schema.Column(n.leaf), n.LevelInfo, arrow.BinaryTypes.Binary, s.allocator, s.file.BufferPool())
-			c.readers[n.leaf].SetPageReader(pages)
 			t.Count(flow.Anywhere, format.BytesIn, meta.TotalCompressedSize())
-			usual += float64(max(meta.TotalUncompressedSize(), 8*meta.NumValues()))
-			worst += float64(longest) * float64(meta.NumValues())
+			cost.leaves++
+			cost.usual += float64(max(meta.TotalUncompressedSize(), 8*meta.NumValues()))
+			cost.worst += float64(longest) * float64(meta.NumValues())
+			cost.paged += float64(readerBytes + min(meta.TotalUncompressedSize(), pageBytes))
 		}
-		s.columns = append(s.columns, c)
 	}
-	s.step = int64(max(1, min(flow.BatchRows, float64(s.left)*batchBytes/max(usual, worst/8))))
+	return cost, nil
+}
+
+func (s *parquetRows) openGroup(t *flow.Task) error {
+	if err := s.index.load(s.file.MetaData(), s.group); err != nil {
+		return err
+	}
+	group := s.file.RowGroup(0)
+	s.group++
+	s.columns, s.decoded, s.size = nil, nil, group.NumRows()
+	if s.left = s.size; s.left <= 0 {
+		return nil
+	}
+	cost, err := s.measure(t, group)
+	if err != nil {
+		return err
+	}
+	s.step = int64(max(1, min(flow.BatchRows, float64(s.left)*batchBytes/max(cost.usual, cost.worst/8))))
+	// The short columns of a wide table take less room than their readers would.
+	const manyLeaves = 64
+	held := cost.paged
+	if whole := max(cost.usual+cost.worst, float64(s.size)); cost.leaves >= manyLeaves && whole < held {
+		// Other workers may still be at the group before.
+		held, s.decoded = whole*float64(min(t.Workers, 2)), make([]arrow.Array, len(s.schema))
+	}
+	if err := s.checkRoom(s.footerBytes+int64(held), "a row group", "Raise --memory, or select fewer columns."); err != nil {
+		return err
+	}
+	for i := range s.schema {
+		if !s.needs(i) {
+			continue
+		}
+		c, err := s.openChunk(group, i)
+		if err != nil {
+			return err
+		}
+		if s.decoded == nil {
+			s.columns = append(s.columns, c)
+		} else if s.decoded[i], err = c.read(int(s.size)); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+func (s *parquetRows) openChunk(group *file.RowGroupReader, index int) (*chunk, error) {
+	c := &chunk{index: index, node: s.nodes[index], readers: map[int]file.RecordReader{}}
+	for _, n := range c.node.leaves() {
+		pages, err := group.GetColumnPageReader(n.leaf)
+		if err != nil {
+			return nil, err
+		}
+		c.readers[n.leaf] = file.NewRecordReader(s.file.MetaData().Schema.Column(n.leaf), n.LevelInfo, arrow.BinaryTypes.Binary, s.allocator, s.file.BufferPool())
+		c.readers[n.leaf].SetPageReader(pages)
+	}
+	return c, nil
 }
 
 func (n *node) leaves() (all []*node) {

@@ -52,6 +52,9 @@ func (r *reading) table(t *flow.Task, codec string, native *arrow.Schema, rows f
 		return nil, r.inFile(diag.Data("the input has %d columns, above the limit of %d", len(r.schema), r.args.MaxColumns).
 			WithFix("Raise the limit with max_columns= on the input codec."))
 	}
+	if err := r.checkRoom(0, "the list of columns", "Raise --memory."); err != nil {
+		return nil, err
+	}
 	named, fault := format.Header(t, flow.Anywhere, r.schema.Names())
 	if fault != nil {
 		return nil, r.inFile(fault.WithFix("Rename the column where the file is written."))
@@ -76,6 +79,15 @@ func (r *reading) inherit(f *column.Field, native arrow.DataType) {
 
 func (r *reading) needs(index int) bool { return r.schema[index].Use.Needed || r.in.Records }
 
+// checkRoom fails unless the budget has room for what the decoder is about to hold, beside its columns' descriptions.
+func (r *reading) checkRoom(size int64, what, fix string) error {
+	// A record is a sixth of the budget, and the workers have a third.
+	if room := 4 * r.in.RecordMemory; room > 0 && size+int64(len(r.schema))*columnBytes > room {
+		return r.inFile(diag.Data("%s of the %s data does not fit the memory budget", what, r.title).WithFix("%s", fix))
+	}
+	return nil
+}
+
 // claim is some rows' place in the input.
 type claim struct {
 	count int
@@ -88,18 +100,18 @@ func (r *reading) claim(count int) claim {
 	return claim{count, r.rows - int64(count) + 1, r.in.NumberRows(count)}
 }
 
-// convert makes a batch of arrays that are nil where unused. With an error it has the rows before the fault.
-func (r *reading) convert(t *flow.Task, c claim, arrays []arrow.Array) (*column.Batch, error) {
+// convert makes a batch from start on in the arrays that are in use. With an error it has the rows before the fault.
+func (r *reading) convert(t *flow.Task, c claim, arrays []arrow.Array, start int64) (*column.Batch, error) {
 	b := &column.Batch{Len: c.count, Arena: t.Arena, Columns: make([]column.Column, len(arrays))}
 	for i, values := range arrays {
-		if values == nil {
+		if values == nil || !r.needs(i) {
 			b.Columns[i] = column.Constant(column.NullValue)
 			continue
 		}
 		var cells column.Vector
 		var unfit error
 		if err := r.guard(func() error {
-			part := array.NewSlice(values, 0, int64(c.count))
+			part := array.NewSlice(values, start, start+int64(c.count))
 			defer part.Release()
 			cells, unfit = arrowconv.ImportCells(t.Arena, r.native.Field(i), part)
 			return nil
@@ -108,7 +120,7 @@ func (r *reading) convert(t *flow.Task, c claim, arrays []arrow.Array) (*column.
 		}
 		if fault, ok := errors.AsType[*column.RowError](unfit); ok {
 			c.count = fault.Row
-			before, earlier := r.convert(t, c, arrays)
+			before, earlier := r.convert(t, c, arrays, start)
 			if earlier != nil {
 				return before, earlier
 			}

@@ -101,6 +101,18 @@ def test_every_type_survives_a_round_trip(source, target, read):
         assert back[name].equals(EVERY_TYPE[name][1:]), name
 
 
+def test_wide_tables_of_every_type_survive_a_round_trip():
+    part = EVERY_TYPE.slice(0, 600)
+    table = pa.table({f"{name}{i}": part[name] for i in range(4) for name in COLUMNS})
+    pq.write_table(table, "in.parquet", row_group_size=250)
+    headrace("skip 1 | parquet row_group_rows=37", "in.parquet", "-o", "out.parquet")
+    back, footer = pq.read_table("out.parquet"), pq.read_metadata("out.parquet")
+    for name in table.column_names:
+        assert back[name].equals(table[name][1:]), name
+    assert (footer.num_rows, footer.num_row_groups) == (599, 17)
+    assert duckdb.sql("SELECT count(*) FROM 'out.parquet' WHERE tiny3 = -128").fetchall() == [(399,)]
+
+
 def test_other_layouts_keep_their_values():
     table = pa.table({
         "dictionary": pa.array(["a", None, "b"] * 9000).dictionary_encode(),

@@ -81,7 +81,7 @@ func (f *footer) frame() (before, after []byte, err error) {
 		return nil, nil, err
 	}
 	var whole bytes.Buffer
-	meta.FileMetaData.NumRows = f.rows
+	meta.NumRows = f.rows
 	if _, err := meta.WriteTo(&whole, nil); err != nil {
 		return nil, nil, err
 	}

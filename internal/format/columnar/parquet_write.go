@@ -119,9 +119,14 @@ func (w *parquetWriter) writeColumn(s *shredder, index int, values arrow.Array, 
 	return chunks, err
 }
 
-// suitsDictionary reports whether to try one. That costs more time than all the rest, and mostly pays for text alone.
+// suitsDictionary reports whether to try one. A failed try costs more than all the rest, so only text
+// and integers that must repeat get one.
 func suitsDictionary(values arrow.Array) bool {
-	return values.DataType().ID() == arrow.STRING
+	if values.DataType().ID() != arrow.INT64 {
+		return values.DataType().ID() == arrow.STRING
+	}
+	numbers := stored[int64](values)
+	return uint64(slices.Max(numbers)-slices.Min(numbers)) < uint64(min(len(numbers)/4, dictionaryBytes/8))
 }
 
 func (w *parquetWriter) end(t *flow.Task) error { return w.footer.write(t, w.out) }

@@ -19,10 +19,12 @@ import (
 )
 
 const (
-	// columnBytes is about what a column takes beside its values, in the schemas and in a batch on its way.
-	columnBytes = 3 << 10
+	// columnBytes is about what a column takes in the schemas, and again in each batch on its way, beside its values.
+	columnBytes = 3 << 9
 	// alwaysHeld is what an encoder may take whatever the budget says. It fits the usual blocks.
 	alwaysHeld = 8 << 20
+	// longRow is the size from which copying a batch's text twice costs more than copying it in the lane.
+	longRow = 1 << 10
 )
 
 // blockWriter writes one format. A block lasts only for the call.
@@ -47,6 +49,7 @@ type blocks struct {
 	open   func(out io.Writer, schema *arrow.Schema) (blockWriter, error)
 	// fixedBytes is what every row takes beside its text.
 	fixedBytes int64
+	workers    int
 
 	// Owned by the lane.
 	out      format.TaskWriter
@@ -62,7 +65,7 @@ func bindBlocks(b *op.Binder, storable retyping, shape blockShape, open func(io.
 	fields := arrowconv.ExportSchema(b.In).Fields()
 	// A column's text has 32-bit offsets.
 	shape.bytes = min(shape.bytes, 1<<30)
-	e := &blocks{schema: b.In, shape: shape, open: open, piles: make([]pile, len(fields)), held: memory.Holding{Account: b.Memory}}
+	e := &blocks{schema: b.In, shape: shape, open: open, workers: b.Workers, piles: make([]pile, len(fields)), held: memory.Holding{Account: b.Memory}}
 	for i := range fields {
 		fields[i] = storable.field(fields[i])
 		e.fixedBytes += 8
@@ -77,7 +80,9 @@ func bindBlocks(b *op.Binder, storable retyping, shape blockShape, open func(io.
 }
 
 // needed is the memory for a block of size bytes, whose buffers grow in steps.
-func (e *blocks) needed(size int64) int64 { return int64(len(e.schema))*columnBytes + size*3/2 }
+func (e *blocks) needed(size int64) int64 {
+	return int64(len(e.schema)*(1+e.workers))*columnBytes + size*3/2
+}
 
 // hold fails unless the budget has room for the block so far. The row that ends a block is the reader's to limit.
 func (e *blocks) hold() error {
@@ -103,18 +108,18 @@ func (e *blocks) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 	if err := format.RefuseLateKeys(b); err != nil {
 		return nil, err
 	}
-	record, err := arrowconv.Export(b, e.schema, e.target)
+	sizes, total := e.rowSizes(b)
+	parts, err := e.export(b, total/int64(max(b.Len, 1)) >= longRow)
 	if err != nil {
 		return nil, err
 	}
-	sizes := e.rowSizes(b)
 	return nil, t.InOrder(0, func() error {
 		e.out.Task = t
 		start := 0
 		for row, size := range sizes {
 			e.rows, e.size = e.rows+1, e.size+size
 			if isFull := e.rows == e.shape.rows || e.size >= e.shape.bytes; isFull || row == len(sizes)-1 {
-				if err := e.add(record, start, row+1); err != nil {
+				if err := e.add(parts, start, row+1); err != nil {
 					return err
 				}
 				if start = row + 1; isFull {
@@ -128,8 +133,26 @@ func (e *blocks) Process(t *flow.Task, b *column.Batch) (*column.Batch, error) {
 	})
 }
 
-func (e *blocks) rowSizes(b *column.Batch) []int64 {
-	sizes := memory.Scratch[int64](b.Arena, b.Len)
+// part is a column of a batch: an array, or else text.
+type part struct {
+	values arrow.Array
+	text   column.Vector
+}
+
+func (e *blocks) export(b *column.Batch, keepsText bool) (parts []part, err error) {
+	parts = make([]part, len(e.schema))
+	for i := range parts {
+		if target := e.target.Field(i); keepsText && target.Type.ID() == arrow.STRING {
+			parts[i].text, _ = e.schema[i].Read(b.Arena, b.Cells(i), column.AsText)
+		} else if parts[i].values, err = arrowconv.ExportCells(b, i, &e.schema[i], target); err != nil {
+			return nil, err
+		}
+	}
+	return parts, nil
+}
+
+func (e *blocks) rowSizes(b *column.Batch) (sizes []int64, total int64) {
+	sizes = memory.Scratch[int64](b.Arena, b.Len)
 	column.Fill(sizes, e.fixedBytes)
 	for i := range e.schema {
 		if _, isFixed := e.target.Field(i).Type.(arrow.FixedWidthDataType); isFixed {
@@ -140,15 +163,20 @@ func (e *blocks) rowSizes(b *column.Batch) []int64 {
 			sizes[row] += cells.Bits[row] >> 32 * int64(column.Bit(tag.IsSpan()))
 		}
 	}
-	return sizes
+	for _, size := range sizes {
+		total += size
+	}
+	return sizes, total
 }
 
-func (e *blocks) add(record arrow.RecordBatch, start, end int) error {
+func (e *blocks) add(parts []part, start, end int) error {
 	if err := e.hold(); err != nil {
 		return err
 	}
-	for i, values := range record.Columns() {
-		if err := e.piles[i].add(values, start, end); err != nil {
+	for i := range parts {
+		if parts[i].values == nil {
+			e.piles[i].addText(parts[i].text, start, end)
+		} else if err := e.piles[i].add(parts[i].values, start, end); err != nil {
 			return e.explain(err)
 		}
 	}

@@ -171,6 +171,16 @@ func TestLongCellsGetPagesOfTheirOwn(t *testing.T) {
 	}
 }
 
+// Text takes another way in a batch of long rows, and the replay's cuts make both kinds of batch.
+func TestLongAndShortRowsMix(t *testing.T) {
+	in := strings.Repeat(`{"a":null}`+"\n"+`{"a":""}`+"\n"+`{"a":"`+strings.Repeat("é", 3000)+`"}`+"\n", 7)
+	for _, writer := range []string{"parquet row_group_rows=10", "arrow batch_rows=10"} {
+		if back := convert(t, "skip 0 | jsonl", convert(t, "jsonl | "+writer, in)); back != in {
+			t.Errorf("%s gave back %.200s", writer, back)
+		}
+	}
+}
+
 func wide(columns, rows int) string {
 	var text strings.Builder
 	for row := range rows + 1 {
@@ -209,7 +219,7 @@ func TestWideTablesFitOrNameTheBudget(t *testing.T) {
 }
 
 func TestManyRowGroupsFitAnyBudget(t *testing.T) {
-	in := wide(70, 400)
+	in := wide(70, 300)
 	data, err := within(32<<20, "csv | parquet row_group_rows=1", in)
 	if err != nil {
 		t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -28,8 +29,8 @@ type parquetWriter struct {
 	out         io.Writer
 	schema      *schema.Schema
 	firstLeaves []int
-	// plain and dictionary are the two ways to write a chunk.
-	plain, dictionary *parquet.WriterProperties
+	// These are the ways to write a chunk. bare has no statistics either.
+	plain, dictionary, bare *parquet.WriterProperties
 	// shredders has one for each worker.
 	shredders []shredder
 	footer    footer
@@ -45,13 +46,14 @@ func newParquetWriter(b *op.Binder, codec compress.Compression, out io.Writer, t
 	if err = errors.Join(err, notes.Append(storedSchemaKey, encoded)); err != nil {
 		return nil, err
 	}
-	properties := func(dictionary bool) *parquet.WriterProperties {
-		return parquet.NewWriterProperties(parquet.WithCompression(codec), parquet.WithDataPageSize(pageBytes),
+	properties := func(dictionary, statistics bool) *parquet.WriterProperties {
+		return parquet.NewWriterProperties(parquet.WithCompression(codec), parquet.WithDataPageSize(pageBytes), parquet.WithStats(statistics),
 			parquet.WithDictionaryDefault(dictionary), parquet.WithDictionaryPageSizeLimit(dictionaryBytes))
 	}
 	w := &parquetWriter{
 		out: out, schema: schema.NewSchema(root), firstLeaves: firstLeaves(root),
-		plain: properties(false), dictionary: properties(true), shredders: make([]shredder, b.Workers),
+		plain: properties(false, true), dictionary: properties(true, true), bare: properties(false, false),
+		shredders: make([]shredder, b.Workers),
 	}
 	w.footer = footer{
 		file: metadata.NewFileMetadataBuilder(w.schema, w.plain, notes), columns: w.schema.NumColumns(),
@@ -90,7 +92,10 @@ func (w *parquetWriter) writeBlock(t *flow.Task, block arrow.RecordBatch) error 
 
 func (w *parquetWriter) writeColumn(s *shredder, index int, values arrow.Array, direct bool) (chunks []*chunkSink, err error) {
 	properties := w.plain
-	if suitsDictionary(values) {
+	if text, ok := values.(*array.String); ok && len(text.ValueBytes()) > text.Len()*dictionaryBytes {
+		// Such cells fit neither a dictionary nor the statistics, which would each hold copies of them.
+		properties = w.bare
+	} else if suitsDictionary(values) {
 		properties = w.dictionary
 	}
 	s.writers = nil

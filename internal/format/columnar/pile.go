@@ -7,6 +7,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	arrowmemory "github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/headrace/headrace/internal/column"
+	"github.com/headrace/headrace/internal/memory"
 )
 
 // pile gathers one column of a block. A wide table's batches have few rows, and an array for each would
@@ -27,7 +30,7 @@ func (p *pile) add(values arrow.Array, start, end int) error {
 	case *arrow.BooleanType:
 		p.values = appendBits(p.values, p.rows, data.Buffers()[1].Bytes(), from, count)
 	case arrow.FixedWidthDataType:
-		p.values = append(p.values, fixedBytes(values)[start*t.Bytes():end*t.Bytes()]...)
+		p.addBytes(fixedBytes(values)[start*t.Bytes() : end*t.Bytes()])
 	case *arrow.StringType:
 		offsets := arrow.GetData[int32](data.Buffers()[1].Bytes())[from:][:count+1]
 		if p.rows == 0 {
@@ -37,7 +40,7 @@ func (p *pile) add(values arrow.Array, start, end int) error {
 		for _, offset := range offsets[1:] {
 			p.offsets = append(p.offsets, offset+shift)
 		}
-		p.values = append(p.values, data.Buffers()[2].Bytes()[offsets[0]:offsets[count]]...)
+		p.addBytes(data.Buffers()[2].Bytes()[offsets[0]:offsets[count]])
 	default:
 		return p.addPiece(array.NewSlice(values, int64(start), int64(end)))
 	}
@@ -45,6 +48,32 @@ func (p *pile) add(values arrow.Array, start, end int) error {
 	p.nulls += count - bitutil.CountSetBits(p.valid, p.rows, count)
 	p.rows += count
 	return nil
+}
+
+// addText is add for a string column's cells, which spares the copy that an array would be.
+func (p *pile) addText(cells column.Vector, start, end int) {
+	if p.rows == 0 {
+		p.offsets = append(p.offsets, 0)
+	}
+	p.valid = appendBits(p.valid, p.rows, nil, 0, end-start)
+	for row := start; row < end; row++ {
+		if cells.Tags[row].IsNull() {
+			bitutil.ClearBit(p.valid, p.rows)
+			p.nulls++
+		} else {
+			p.addBytes(cells.Bytes(row))
+		}
+		p.rows, p.offsets = p.rows+1, append(p.offsets, int32(len(p.values)))
+	}
+}
+
+// addBytes frees an outgrown buffer at once, since several of them may add up before the next collection.
+func (p *pile) addBytes(data []byte) {
+	const large = 256 << 10
+	old := p.values
+	if p.values = append(old, data...); cap(p.values) != cap(old) && cap(old) >= large {
+		memory.Free(old)
+	}
 }
 
 // appendBits adds count bits to the first length of bits. With no source they are all set.

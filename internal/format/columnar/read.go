@@ -82,7 +82,7 @@ func (r *reading) needs(index int) bool { return r.schema[index].Use.Needed || r
 // checkRoom fails unless the budget has room for what the decoder is about to hold, beside its columns' descriptions.
 func (r *reading) checkRoom(size int64, what, fix string) error {
 	// A record is a sixth of the budget, and the workers have a third.
-	if room := 4 * r.in.RecordMemory; room > 0 && size+int64(len(r.schema))*columnBytes > room {
+	if room := 4 * r.in.RecordMemory; room > 0 && size+2*int64(len(r.schema))*columnBytes > room {
 		return r.inFile(diag.Data("%s of the %s data does not fit the memory budget", what, r.title).WithFix("%s", fix))
 	}
 	return nil

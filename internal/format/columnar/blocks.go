@@ -81,7 +81,7 @@ func bindBlocks(b *op.Binder, storable retyping, shape blockShape, open func(io.
 
 // needed is the memory for a block of size bytes, whose buffers grow in steps.
 func (e *blocks) needed(size int64) int64 {
-	return int64(len(e.schema)*(1+e.workers))*columnBytes + size*3/2
+	return int64(len(e.schema)*(1+e.workers))*columnBytes + size*4/3
 }
 
 // hold fails unless the budget has room for the block so far. The row that ends a block is the reader's to limit.
@@ -91,10 +91,10 @@ func (e *blocks) hold() error {
 	}
 	if e.rows == 0 {
 		return diag.Data("writing %d columns in this format does not fit the memory budget", len(e.schema)).
-			WithFix("Raise --memory, or write fewer columns.")
+			WithFix("Raise --memory, lower --threads, or write fewer columns.")
 	}
 	return diag.Data("the rows that this format writes together, of %d columns each, do not fit the memory budget", len(e.schema)).
-		WithFix("Raise --memory, or lower %s.", e.shape.option)
+		WithFix("Raise --memory, or lower --threads or %s.", e.shape.option)
 }
 
 func (e *blocks) Start(t *flow.Task) (err error) {

@@ -205,11 +205,11 @@ func TestWideTablesFitOrNameTheBudget(t *testing.T) {
 		t.Errorf("got back %.200s and %v", back, err)
 	}
 	for _, c := range []struct{ pipeline, in, want string }{
-		{"csv | parquet", in, "Raise --memory, or lower row_group_rows."},
+		{"csv | parquet", in, "Raise --memory, or lower --threads or row_group_rows."},
 		{"csv | parquet row_group_rows=50", wide(2000, 60), ""},
 		{"parquet | csv", whole, "Raise --memory, or select fewer columns."},
 		{"parquet | select c1 | csv", whole, ""},
-		{"csv | arrow", wide(8000, 1), "Raise --memory, or write fewer columns."},
+		{"csv | arrow", wide(8000, 1), "Raise --memory, lower --threads, or write fewer columns."},
 	} {
 		_, err := within(32<<20, c.pipeline, c.in)
 		if fault, _ := errors.AsType[*diag.Error](err); (err == nil) != (c.want == "") || fault != nil && fault.Fix != c.want {

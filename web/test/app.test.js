@@ -301,7 +301,7 @@ scene("the preview tells the faults of a run from those of its own sample", "ser
   assert.doesNotMatch(await page.locator("[role=alert]").textContent(), /may succeed/);
 });
 
-scene("what cannot be read or shown is explained", "static", async (user, page) => {
+scene("what cannot be read or shown is explained", "static", async (user) => {
   const names = Array.from({ length: 61 }, (_, i) => `c${i}`);
   const path = join(folder, "wide.csv");
   writeFileSync(path, `${names}\n${["1", "2", "x"].map((cell) => `${cell}${",0".repeat(60)}\n`).join("")}1\n`);

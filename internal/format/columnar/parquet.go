@@ -38,7 +38,7 @@ var Parquet = format.Codec{
 type parquetArgs struct {
 	Compression   string `arg:"compression" default:"snappy" enum:"snappy|zstd|gzip|lz4|brotli|none" help:"How pages are packed."`
 	RowGroupRows  int    `arg:"row_group_rows" default:"131072" min:"1" help:"The most rows in a row group."`
-	RowGroupBytes int64  `arg:"row_group_bytes" default:"4194304" min:"1" help:"About the most data in a row group, before packing. One group is held in memory."`
+	RowGroupBytes int64  `arg:"row_group_bytes" default:"4194304" min:"1" help:"About the most data in a row group, before packing; it grows with the columns past 512. One group is held in memory."`
 }
 
 func bindParquet(b *op.Binder, a *parquetArgs) (op.Bound, error) {
